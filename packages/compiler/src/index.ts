@@ -1,0 +1,6 @@
+export * from "./capture/protocol.js";
+export * from "./capture/request.js";
+export * from "./errors.js";
+export * from "./intrinsics.js";
+export type { Kernel } from "./ir/kernel.js";
+export * from "./source.js";

@@ -1,0 +1,62 @@
+// Functions that the compiler recognises by value and replaces with one instruction. These bodies run on the host.
+
+const cast = new DataView(new ArrayBuffer(8));
+
+/** Compiles the kernel for this value of a captured number, as a template parameter would. */
+export function constant(value: number): number {
+  return value;
+}
+
+/** `a * b + c`, fused where the space can. */
+export function mulAdd(a: number, b: number, c: number): number {
+  return a * b + c;
+}
+
+/** Whether the running kernel computes its reals in f32. False on the host. */
+export function isSinglePrecision(): boolean {
+  return false;
+}
+
+/** How many of the low 32 bits are set. */
+export function popcount(value: number): number {
+  let count = 0;
+  for (let rest = value | 0; rest !== 0; rest &= rest - 1) count++;
+  return count;
+}
+
+/** The high 32 bits of the product of two unsigned 32-bit integers. */
+export function mulHi(a: number, b: number): number {
+  const [x, y] = [a >>> 0, b >>> 0];
+  return Math.floor(((x >>> 16) * y + Math.floor(((x & 0xffff) * y) / 0x10000)) / 0x10000);
+}
+
+/** The bits of a number's nearest f32, unsigned. */
+export function f32Bits(value: number): number {
+  cast.setFloat32(0, value);
+  return cast.getUint32(0);
+}
+
+/** The f32 that has these 32 bits. */
+export function f32FromBits(bits: number): number {
+  cast.setUint32(0, bits);
+  return cast.getFloat32(0);
+}
+
+/** The sign, the exponent and the first 20 fraction bits of an f64, unsigned. */
+export function highWord(value: number): number {
+  cast.setFloat64(0, value);
+  return cast.getUint32(0);
+}
+
+/** The last 32 fraction bits of an f64, unsigned. */
+export function lowWord(value: number): number {
+  cast.setFloat64(0, value);
+  return cast.getUint32(4);
+}
+
+/** The f64 that has these two halves. */
+export function fromWords(high: number, low: number): number {
+  cast.setUint32(0, high);
+  cast.setUint32(4, low);
+  return cast.getFloat64(0);
+}

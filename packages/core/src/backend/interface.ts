@@ -1,0 +1,86 @@
+// What an execution space must provide. Unstable: it stands outside the compatibility promise.
+import type { GranumError, Kernel, ViewRecord } from "@granum/compiler";
+
+/** A backend's own handle on some memory. */
+export interface Block {
+  readonly bytes: number;
+}
+
+/** Operations take effect in order with the kernels of the backend that owns the memory. Offsets are in bytes. */
+export interface Memory<B extends Block = Block> {
+  readonly name: string;
+  /** Whether 8- and 16-bit elements are stored as 32-bit ones. */
+  readonly widensNarrowScalars: boolean;
+  /** Aligned to at least 16 bytes. Throws a "memory" error, to which core adds the largest live views. */
+  allocate(bytes: number, zeroed: boolean): B;
+  /** Work that is already queued may still use the block. */
+  free(block: B): void;
+  /** Reads `source` before it returns. */
+  write(target: B, offset: number, source: Uint8Array): void;
+  /** Rejects with the first error that earlier work raised. */
+  read(source: B, offset: number, target: Uint8Array): Promise<void>;
+  copy(target: B, targetOffset: number, source: B, sourceOffset: number, bytes: number): void;
+  /** Present where the host can reach the memory: the block's bytes, without a copy. */
+  map?(block: B): Uint8Array;
+}
+
+/** A view's allocation, as a backend sees it. */
+export interface Allocation<B extends Block = Block> {
+  readonly block: B;
+}
+
+/** Turns what a running kernel reports into words for the user. */
+export interface Reporter {
+  /** The error for a failed check. */
+  fault(site: number, words: ArrayLike<number>): GranumError;
+  /** Prints one console.log. */
+  log(site: number, words: ArrayLike<number>): void;
+}
+
+/** One launch. Core reuses this object and its arrays, so a backend copies what it needs before `launch` returns. */
+export interface Launch<B extends Block = Block> {
+  readonly label: string;
+  readonly values: Float64Array;
+  readonly views: readonly ViewRecord<Allocation<B>>[];
+  readonly schedule: "static" | "dynamic" | undefined;
+  readonly chunk: number | undefined;
+  /** Set when a tool wants the time that the kernel ran. Call it once, before any promise that waits for the kernel settles. */
+  readonly timed: ((seconds: number) => void) | undefined;
+  /** A reporter that stays valid after `launch` returns. It allocates, so ask only when `kernel.sites` needs one. */
+  reporter(): Reporter;
+}
+
+export interface CompiledKernel<B extends Block = Block> {
+  /**
+   * Gives the words of `kernel.results`, or nothing if there are none. A backend that has finished on return gives
+   * them at once (core reads them before the next launch) and throws a fault; one that queues gives a promise, and
+   * rejects its next promise with a fault.
+   */
+  launch(launch: Launch<B>): Uint32Array | Promise<Uint32Array> | undefined;
+  /** For `explain`: what was vectorised and why not, barriers, slow paths; and the generated code. */
+  explain(): { readonly notes: readonly string[]; readonly code: string };
+  /** Called when the cache drops the kernel. Queued launches must still finish. */
+  dispose(): void;
+}
+
+export interface Capabilities {
+  readonly gpu: boolean;
+  readonly nativeF64: boolean;
+  readonly maxTeamSize: number;
+  /** What a team size of "auto" means. */
+  readonly defaultTeamSize: number;
+}
+
+export interface Backend<B extends Block = Block> {
+  readonly name: string;
+  /** One line on the device, for `printConfiguration`. */
+  readonly description: string;
+  readonly concurrency: number;
+  readonly capabilities: Capabilities;
+  readonly memory: Memory<B>;
+  /** `kernel` is on machine types. A limit of the device is a `Refusal` with the code "space". */
+  compile(kernel: Kernel): CompiledKernel<B>;
+  /** Waits for all work, and rejects with the first error that it raised. */
+  fence(): Promise<void>;
+  close(): Promise<void>;
+}
