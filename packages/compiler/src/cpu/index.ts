@@ -1,1 +1,2 @@
-export {};
+export { planBlocks } from "./blocks.js";
+export * from "./program.js";
