@@ -1,1 +1,3 @@
-export {};
+export type * from "./dialect.js";
+export * from "./operators.js";
+export * from "./printer.js";

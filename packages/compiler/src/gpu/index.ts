@@ -1,1 +1,1 @@
-export {};
+export type * from "./program.js";
