@@ -1,1 +1,1 @@
-export {};
+export { type Transformed, type TransformOptions, transform } from "./transform.js";

@@ -1,0 +1,107 @@
+// Parses a module and answers questions about its tree and scopes.
+import { Parser } from "acorn";
+import jsx from "acorn-jsx";
+import { analyze, type Reference, type ScopeManager } from "eslint-scope";
+import type * as ES from "estree";
+import { walk } from "estree-walker";
+
+export type FunctionNode = ES.FunctionDeclaration | ES.FunctionExpression | ES.ArrowFunctionExpression;
+export type Member = ES.Property | ES.MethodDefinition | ES.PropertyDefinition;
+
+const parser = Parser.extend(jsx());
+
+export function isFunction(node: ES.Node): node is FunctionNode {
+  return (
+    node.type === "ArrowFunctionExpression" || node.type === "FunctionExpression" || node.type === "FunctionDeclaration"
+  );
+}
+
+export function isMember(node: ES.Node): node is Member {
+  return node.type === "Property" || node.type === "MethodDefinition" || node.type === "PropertyDefinition";
+}
+
+export function rangeOf(node: ES.Node): [start: number, end: number] {
+  return node.range as [number, number];
+}
+
+/** The name of a member or of a member access, where the text spells it out. */
+export function keyOf(node: Member | ES.MemberExpression): string | undefined {
+  const key = node.type === "MemberExpression" ? node.property : node.key;
+  if (key.type === "Literal") return String(key.value);
+  return key.type === "Identifier" && !node.computed ? key.name : undefined;
+}
+
+/** The directives, such as "use strict", that open a list of statements. */
+export function directivesOf(body: readonly ES.Node[]): ES.Directive[] {
+  return body.filter((statement): statement is ES.Directive => "directive" in statement);
+}
+
+/** Visits `root` and what is under it. Where `visit` gives false, it goes no deeper. */
+export function visitAll(root: ES.Node, visit: (node: ES.Node, parent: ES.Node | null) => unknown): void {
+  walk(root, {
+    enter(node, parent): void {
+      if (visit(node, parent) === false) this.skip();
+    },
+  });
+}
+
+function parse(code: string, sourceType: "module" | "commonjs"): ES.Program {
+  return parser.parse(code, { ecmaVersion: "latest", sourceType, ranges: true }) as ES.Program;
+}
+
+function parseEitherKind(code: string): ES.Program {
+  try {
+    return parse(code, "module");
+  } catch (moduleError) {
+    try {
+      return parse(code, "commonjs");
+    } catch {
+      throw moduleError;
+    }
+  }
+}
+
+export class ParsedModule {
+  readonly program: ES.Program;
+  /** Every node, each before its children. */
+  readonly nodes: ES.Node[] = [];
+  readonly #parents = new Map<ES.Node, ES.Node | null>();
+  readonly #references = new Map<ES.Node, Reference>();
+  readonly #scopes: ScopeManager;
+
+  constructor(readonly code: string) {
+    this.program = parseEitherKind(code);
+    this.#scopes = analyze(this.program, { ecmaVersion: 2026, sourceType: "module", fallback: "iteration" });
+    for (const scope of this.#scopes.scopes) {
+      for (const reference of scope.references) this.#references.set(reference.identifier as ES.Node, reference);
+    }
+    visitAll(this.program, (node, parent) => {
+      this.nodes.push(node);
+      this.#parents.set(node, parent);
+    });
+  }
+
+  parentOf(node: ES.Node): ES.Node {
+    return this.#parents.get(node) ?? this.program;
+  }
+
+  variableOf(identifier: ES.Identifier): Reference["resolved"] {
+    return this.#references.get(identifier)?.resolved ?? null;
+  }
+
+  /** The uses inside a function of variables that are declared outside it. */
+  freeIdentifiers(fn: FunctionNode): ES.Identifier[] {
+    return (this.#scopes.acquire(fn)?.through ?? []).map((reference) => reference.identifier as ES.Identifier);
+  }
+
+  /** Whether a function's own `this` or `super` is used. An arrow's is that of the code around it. */
+  uses(fn: FunctionNode, keyword: "ThisExpression" | "Super"): boolean {
+    let found = false;
+    visitAll(fn, (node) => {
+      found ||= node.type === keyword;
+      const bindsItsOwn = node.type === "FunctionExpression" || node.type === "FunctionDeclaration";
+      return node === fn || !(bindsItsOwn || node.type === "ClassBody");
+    });
+    return found;
+  }
+}

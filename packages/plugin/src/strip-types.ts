@@ -1,0 +1,37 @@
+// Turns TypeScript into JavaScript with esbuild, under the nearest tsconfig.json.
+import { dirname } from "node:path";
+import { type Loader, type TransformOptions, transformSync } from "esbuild";
+import { getTsconfig } from "get-tsconfig";
+
+const tsconfigCache = new Map<string, unknown>();
+
+function loaderOf(file: string): Loader {
+  if (/\.[cm]?ts$/.test(file)) return "ts";
+  return file.endsWith(".tsx") ? "tsx" : "jsx";
+}
+
+export function isTypeScript(file: string): boolean {
+  return /\.([cm]?ts|tsx)$/.test(file);
+}
+
+/** Without a `target` only decorators are lowered, as the parser that follows does not know them. */
+export function stripTypes(
+  code: string,
+  file: string,
+  { target, format }: { target?: string; format?: "cjs" },
+): { code: string; map: string } {
+  const compilerOptions = getTsconfig(dirname(file), "tsconfig.json", tsconfigCache)?.config.compilerOptions;
+  return transformSync(code, {
+    loader: loaderOf(file),
+    sourcefile: file,
+    sourcemap: "external",
+    tsconfigRaw: { compilerOptions } as TransformOptions["tsconfigRaw"],
+    // A bundler has its own JSX settings.
+    jsx: target ? undefined : "preserve",
+    target,
+    format,
+    platform: format && "node",
+    charset: "utf8",
+    supported: { decorators: false },
+  });
+}
