@@ -5,3 +5,6 @@ export * from "./rewrite.js";
 export type * from "./statement.js";
 export * from "./types.js";
 export * from "./walk.js";
+export * from "./affine.js";
+export * from "./print.js";
+export * from "./validate.js";

@@ -1,1 +1,3 @@
-export {};
+export { alwaysBreaks, mapBlocks } from "./blocks.js";
+export { optimise, optimiseBlock } from "./optimise.js";
+export { schedule } from "./schedule.js";

@@ -1,0 +1,75 @@
+// Unrolls constant loops that index small local and per-thread buffers, so that those can live in registers.
+import { Affine } from "../ir/affine.js";
+import { i32 } from "../ir/build.js";
+import type { Constant, Value } from "../ir/expr.js";
+import type { Buffer } from "../ir/kernel.js";
+import type { Block, For, Statement } from "../ir/statement.js";
+import { blocksOf, someStatement } from "../ir/walk.js";
+import type { Code } from "./blocks.js";
+import { ConstantFolder } from "./constants.js";
+
+const mostTrips = 64;
+const longestBuffer = 256;
+/** In statements, for one nest of loops and for the whole kernel. */
+const nestBudget = 3000;
+const kernelBudget = 12_000;
+
+export const fitsRegisters = (buffer: Buffer): boolean =>
+  (buffer.kind === "local" || buffer.kind === "perThread") && buffer.length <= longestBuffer;
+
+/** Whether the loop's index reaches such a buffer's index, directly or through the bounds of an inner loop. */
+function indexesRegisters(loop: For): boolean {
+  const derived = new Set<Value>([loop.index]);
+  const affine = new Affine([], (value) => derived.has(value));
+  return someStatement(loop.body, (statement) => {
+    if (statement.kind === "for" && !(affine.isInvariant(statement.begin) && affine.isInvariant(statement.end))) {
+      derived.add(statement.index);
+    }
+    if (statement.kind !== "load" && statement.kind !== "store") return false;
+    return fitsRegisters(statement.buffer) && !affine.isInvariant(statement.index);
+  });
+}
+
+class Unroller extends ConstantFolder {
+  constructor(
+    private readonly budget: { left: number },
+    outer?: Unroller,
+  ) {
+    super(outer);
+  }
+
+  protected override rewrite(statement: Statement, out: Statement[]): void {
+    if (statement.kind !== "for" || !this.#unrolls(statement, out)) out.push(this.copy(statement));
+  }
+
+  /** The size of a block once its loops are unrolled. One with unknown bounds is taken to run `guess` times. */
+  #sizeOf(block: Block, guess: number): number {
+    let size = block.length;
+    for (const statement of block) {
+      const unrolls = statement.kind === "for" && indexesRegisters(statement);
+      const trips = unrolls ? (this.trips(statement) ?? guess) : 1;
+      for (const inner of blocksOf(statement)) size += (trips > mostTrips ? 1 : trips) * this.#sizeOf(inner, guess);
+    }
+    return size;
+  }
+
+  #unrolls(loop: For, out: Statement[]): boolean {
+    const trips = this.trips(loop);
+    if (trips === undefined || trips > mostTrips || !indexesRegisters(loop)) return false;
+    if (trips * this.#sizeOf(loop.body, Math.ceil(trips / 2)) > Math.min(nestBudget, this.budget.left)) return false;
+    this.budget.left -= trips * loop.body.length;
+    const first = (this.expr(loop.begin) as Constant).value as number;
+    const label = { name: loop.label.name };
+    const body: Statement[] = [];
+    for (let trip = 0; trip < trips; trip++) {
+      new Unroller(this.budget, this)
+        .bind(loop.index, i32(first + trip * loop.step))
+        .bindLabel(loop.label, label)
+        .block(loop.body, body);
+    }
+    out.push({ kind: "scope", label, body });
+    return true;
+  }
+}
+
+export const unrollLoops = (code: Code): Code => new Unroller({ left: kernelBudget }).code(code);
