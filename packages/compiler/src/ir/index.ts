@@ -1,10 +1,10 @@
+export * from "./affine.js";
 export * from "./build.js";
 export * from "./expr.js";
 export * from "./kernel.js";
+export * from "./print.js";
 export * from "./rewrite.js";
 export type * from "./statement.js";
 export * from "./types.js";
-export * from "./walk.js";
-export * from "./affine.js";
-export * from "./print.js";
 export * from "./validate.js";
+export * from "./walk.js";

@@ -6,7 +6,7 @@ import type { Buffer } from "../ir/kernel.js";
 import type { Block, For, Statement } from "../ir/statement.js";
 import { blocksOf, someStatement } from "../ir/walk.js";
 import type { Code } from "./blocks.js";
-import { ConstantFolder } from "./constants.js";
+import { ConstantFolder, tripCount } from "./constants.js";
 
 const mostTrips = 64;
 const longestBuffer = 256;
@@ -30,6 +30,17 @@ function indexesRegisters(loop: For): boolean {
   });
 }
 
+/** The size of a block once its loops are unrolled. One with unknown bounds is taken to run `guess` times. */
+function sizeOf(block: Block, guess: number): number {
+  let size = block.length;
+  for (const statement of block) {
+    const unrolls = statement.kind === "for" && indexesRegisters(statement);
+    const trips = unrolls ? (tripCount(statement.begin, statement.end, statement.step) ?? guess) : 1;
+    for (const inner of blocksOf(statement)) size += (trips > mostTrips ? 1 : trips) * sizeOf(inner, guess);
+  }
+  return size;
+}
+
 class Unroller extends ConstantFolder {
   constructor(
     private readonly budget: { left: number },
@@ -42,21 +53,10 @@ class Unroller extends ConstantFolder {
     if (statement.kind !== "for" || !this.#unrolls(statement, out)) out.push(this.copy(statement));
   }
 
-  /** The size of a block once its loops are unrolled. One with unknown bounds is taken to run `guess` times. */
-  #sizeOf(block: Block, guess: number): number {
-    let size = block.length;
-    for (const statement of block) {
-      const unrolls = statement.kind === "for" && indexesRegisters(statement);
-      const trips = unrolls ? (this.trips(statement) ?? guess) : 1;
-      for (const inner of blocksOf(statement)) size += (trips > mostTrips ? 1 : trips) * this.#sizeOf(inner, guess);
-    }
-    return size;
-  }
-
   #unrolls(loop: For, out: Statement[]): boolean {
     const trips = this.trips(loop);
     if (trips === undefined || trips > mostTrips || !indexesRegisters(loop)) return false;
-    if (trips * this.#sizeOf(loop.body, Math.ceil(trips / 2)) > Math.min(nestBudget, this.budget.left)) return false;
+    if (trips * sizeOf(loop.body, Math.ceil(trips / 2)) > Math.min(nestBudget, this.budget.left)) return false;
     this.budget.left -= trips * loop.body.length;
     const first = (this.expr(loop.begin) as Constant).value as number;
     const label = { name: loop.label.name };
