@@ -15,11 +15,7 @@ export function isTypeScript(file: string): boolean {
 }
 
 /** Without a `target` only decorators are lowered, as the parser that follows does not know them. */
-export function stripTypes(
-  code: string,
-  file: string,
-  { target, format }: { target?: string; format?: "cjs" },
-): { code: string; map: string } {
+export function stripTypes(code: string, file: string, target: string | undefined): { code: string; map: string } {
   const compilerOptions = getTsconfig(dirname(file), "tsconfig.json", tsconfigCache)?.config.compilerOptions;
   return transformSync(code, {
     loader: loaderOf(file),
@@ -29,8 +25,6 @@ export function stripTypes(
     // A bundler has its own JSX settings.
     jsx: target ? undefined : "preserve",
     target,
-    format,
-    platform: format && "node",
     charset: "utf8",
     supported: { decorators: false },
   });

@@ -3,7 +3,6 @@ import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import remapping from "@jridgewell/remapping";
 import { TraceMap } from "@jridgewell/trace-mapping";
-import { markFunction } from "./mark/helpers.js";
 import { ParsedModule } from "./mark/module.js";
 import { PlaceFinder } from "./mark/places.js";
 import { Rewriter } from "./mark/rewrite.js";
@@ -20,12 +19,18 @@ export interface TransformOptions {
   readonly inputMap?: string;
   /** An esbuild target, such as "node20", for which to lower the syntax. Default: lower nothing. */
   readonly target?: string;
-  /** Turns imports and exports into CommonJS. */
-  readonly format?: "cjs";
 }
 
-/** JavaScript and its source map, as JSON. */
+/** JavaScript and its source maps, as JSON. */
 export interface Transformed {
+  readonly code: string;
+  /** Leads back through `inputMap` to the original. */
+  readonly map: string;
+  /** Leads back only to the code that was passed in, for a bundler that joins maps itself. */
+  readonly ownMap: string;
+}
+
+interface Step {
   readonly code: string;
   readonly map: string;
 }
@@ -35,8 +40,8 @@ function chain(earlier: string | undefined, later: string): string {
   return earlier ? remapping([later, earlier], () => null).toString() : later;
 }
 
-function mark(code: string, map: string | undefined, options: TransformOptions): Transformed | undefined {
-  if (!mayHoldKernels(code) || code.includes(`function ${markFunction}`)) return undefined;
+function mark(code: string, map: string | undefined, options: TransformOptions): Step | undefined {
+  if (!mayHoldKernels(code)) return undefined;
   const module = new ParsedModule(code);
   const functions = selectFunctions(module);
   if (functions.length === 0) return undefined;
@@ -48,7 +53,7 @@ function mark(code: string, map: string | undefined, options: TransformOptions):
   for (const fn of functions) rewriter.mark(fn);
   const text = rewriter.finish();
   const edits = text.generateMap({ source: file, hires: "boundary", includeContent: true }).toString();
-  return { code: text.toString(), map: chain(map, edits) };
+  return { code: text.toString(), map: edits };
 }
 
 /**
@@ -56,8 +61,11 @@ function mark(code: string, map: string | undefined, options: TransformOptions):
  * JavaScript, or undefined where the code needs no change.
  */
 export function transform(code: string, options: TransformOptions): Transformed | undefined {
-  if (!isTypeScript(options.file) && !options.target) return mark(code, options.inputMap, options);
-  const stripped = stripTypes(code, options.file, options);
-  const map = chain(options.inputMap, stripped.map);
-  return mark(stripped.code, map, options) ?? { code: stripped.code, map };
+  const { file, target, inputMap } = options;
+  const stripped = isTypeScript(file) || target ? stripTypes(code, file, target) : undefined;
+  const marked = mark(stripped?.code ?? code, stripped ? chain(inputMap, stripped.map) : inputMap, options);
+  const last = marked ?? stripped;
+  if (!last) return undefined;
+  const ownMap = marked ? chain(stripped?.map, marked.map) : last.map;
+  return { code: last.code, map: chain(inputMap, ownMap), ownMap };
 }

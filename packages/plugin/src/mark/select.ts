@@ -1,12 +1,14 @@
 // Chooses the functions of a module that may end up in a kernel. One too many costs only bytes, so it errs that way.
 import type * as ES from "estree";
+import { markFunction } from "./helpers.js";
 import { directivesOf, type FunctionNode, isFunction, isMember, keyOf, type ParsedModule, visitAll } from "./module.js";
 
 // The compiler, the plugin and the backend interface take callbacks, but never kernels.
 const kernelTakingPackage = /["'`]@granum\/(?!compiler\b|plugin\b|core\/backend\b)/;
 
-/** A quick test on the text: false means that the module has nothing to mark. */
+/** A quick test on the text: false means that the module has nothing to mark, or is marked already. */
 export function mayHoldKernels(code: string): boolean {
+  if (code.includes(`function ${markFunction}`)) return false;
   return kernelTakingPackage.test(code) || /["']use kernel["']/.test(code);
 }
 

@@ -1,0 +1,86 @@
+// Looks inside a function through Node's inspector, which answers at once on its own thread.
+// Node's modules are fetched at the call, so no bundler sees them and a program that never gets here never loads them.
+import type { Runtime, Session } from "node:inspector";
+import type { AnyFunction } from "@granum/compiler";
+
+/** Where V8 says that a function's parameters start. Both numbers count from 0. */
+export interface ScriptLocation {
+  readonly scriptId: string;
+  readonly lineNumber: number;
+  readonly columnNumber: number;
+}
+
+export interface Inspection {
+  readonly location: ScriptLocation;
+  /** A snapshot of the variables around the function, innermost first. */
+  readonly scopes: readonly { readonly object: Record<string, unknown> }[];
+}
+
+/** Values pass between this module and the inspector as members of one object that both can reach. */
+const hatch: { fn?: AnyFunction; scopes?: Inspection["scopes"] } = {};
+const objectGroup = "granum";
+let connection: { readonly session: Session; readonly hatchId: string } | undefined;
+
+export function hasInspector(): boolean {
+  return typeof process === "object" && process.features?.inspector === true && "getBuiltinModule" in process;
+}
+
+export function openSession(): Session {
+  const session = new (process.getBuiltinModule("node:inspector").Session)();
+  session.connect();
+  return session;
+}
+
+export function ask<Answer>(session: Session, method: string, parameters: object = {}): Answer {
+  let failure: Error | null = null;
+  let answer: unknown;
+  session.post(method, parameters, (error, result) => {
+    failure = error;
+    answer = result;
+  });
+  if (failure) throw failure;
+  return answer as Answer;
+}
+
+function connect(): { session: Session; hatchId: string } {
+  const session = openSession();
+  // A test runner may give this module a global object of its own, and the inspector evaluates in the main one.
+  const mainGlobal = process.getBuiltinModule("node:vm").runInThisContext("globalThis");
+  mainGlobal.__granumHatch = hatch;
+  try {
+    const { result } = ask<Runtime.EvaluateReturnType>(session, "Runtime.evaluate", { expression: "__granumHatch" });
+    return { session, hatchId: result.objectId as string };
+  } finally {
+    delete mainGlobal.__granumHatch;
+  }
+}
+
+/** `fn` must be written in JavaScript: neither bound nor native. */
+export function inspect(fn: AnyFunction): Inspection {
+  connection ??= connect();
+  const { session, hatchId } = connection;
+  const callOnHatch = (functionDeclaration: string, ...values: Runtime.CallArgument[]): Runtime.RemoteObject =>
+    ask<Runtime.CallFunctionOnReturnType>(session, "Runtime.callFunctionOn", {
+      objectId: hatchId,
+      functionDeclaration,
+      arguments: values,
+      objectGroup,
+    }).result;
+
+  hatch.fn = fn;
+  try {
+    const { objectId } = callOnHatch("function () { return this.fn; }");
+    const { internalProperties } = ask<Runtime.GetPropertiesReturnType>(session, "Runtime.getProperties", {
+      objectId,
+      ownProperties: true,
+    });
+    const slot = (name: string): Runtime.RemoteObject | undefined =>
+      internalProperties?.find((property) => property.name === name)?.value;
+    callOnHatch("function (scopes) { this.scopes = scopes; }", { objectId: slot("[[Scopes]]")?.objectId });
+    return { location: slot("[[FunctionLocation]]")?.value, scopes: hatch.scopes ?? [] };
+  } finally {
+    hatch.fn = undefined;
+    hatch.scopes = undefined;
+    ask(session, "Runtime.releaseObjectGroup", { objectGroup });
+  }
+}

@@ -1,0 +1,8 @@
+// `node --import @granum/plugin/register app.ts`: runs TypeScript, and marks kernels as modules load.
+import Module from "node:module";
+
+const { registerHooks } = Module as { registerHooks?: (hooks: object) => void };
+
+process.setSourceMapsEnabled(true);
+if (registerHooks) registerHooks({ ...(await import("./loader/sync-hooks.js")) });
+else Module.register("./loader/async-hooks.js", import.meta.url);

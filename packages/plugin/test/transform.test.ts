@@ -1,0 +1,144 @@
+// What the transform marks, and that a marked module behaves as it did before.
+import { transform } from "@granum/plugin";
+import { describe, expect, test } from "vitest";
+
+const key = Symbol.for("granum.closure.1");
+const file = "/project/app.ts";
+
+/** Runs a script in which every Granum export hands back its arguments, and gives what the script returns. */
+function run(code, name = file) {
+  const granum = new Proxy(
+    {},
+    {
+      get:
+        () =>
+        (...values) =>
+          values,
+    },
+  );
+  const script = `const granum = require("@granum/core"); const { launch } = granum;\n${code}`;
+  const output = transform(script, { file: name })?.code ?? script;
+  return new Function("require", "out", `${output}; return out;`)(() => granum, {});
+}
+const marked = (fn) => Object.hasOwn(fn, key);
+const captures = (fn) => Object.fromEntries(fn[key].site.names.map((name, index) => [name, fn[key].read(index)]));
+
+describe("a closure", () => {
+  test("has JavaScript source, its free names and their present values", () => {
+    const { kernel, bump } = run(`let a: number = 2; const unused = 1;
+      [out.kernel] = launch((i: number): number => { const b = i; return a * Math.abs(b); });
+      out.bump = () => { a++; };`);
+    expect(new Function("a", `return ${kernel[key].site.source}`)(3)(-2)).toBe(6);
+    expect(captures(kernel)).toEqual({ a: 2, Math });
+    bump();
+    expect(captures(kernel).a).toBe(3);
+  });
+
+  test("shares its site with other closures of the same function", () => {
+    const { kernels } = run(`out.kernels = [5, 7].map((a) => launch((i) => a * i)[0]);`);
+    expect(kernels[0][key].site).toBe(kernels[1][key].site);
+    expect(kernels.map(captures)).toEqual([{ a: 5 }, { a: 7 }]);
+  });
+
+  test("throws where JavaScript would", () => {
+    const { kernel } = run(`[out.kernel] = launch(() => missing);`);
+    expect(() => kernel[key].read(0)).toThrow(ReferenceError);
+  });
+
+  test.each(["app.ts", "app.js"])("locates an offset in the original %s", (name) => {
+    const type = name.endsWith("ts") ? ": number" : "        ";
+    const { kernel } = run(
+      `// a comment\n\n[out.kernel] = launch((i${type}) => {\n\n  const j${type} = 1;   return i  +  wanted;\n});`,
+      `/project/${name}`,
+    );
+    const { site } = kernel[key];
+    expect(site.locate(site.source.indexOf("wanted"))).toEqual({ file: `/project/${name}`, line: 6, column: 39 });
+  });
+});
+
+describe("marks", () => {
+  test.each([
+    ["an argument through a namespace", `[out.fn] = granum.launch(function (i) { return i; });`],
+    ["an argument through an indirect call", `[out.fn] = (0, granum.launch)((i) => i);`],
+    ["a named argument", `const body = (i) => i; launch(body); out.fn = body;`],
+    ["a member of an argument", `out.fn = launch({ join: (a, b) => a + b })[0].join;`],
+    ["a method of an argument", `out.fn = launch({ join(a, b) { return a + b; } })[0].join;`],
+    ["either arm of a choice", `[out.fn] = launch(out.no ? (i) => i : (i) => -i);`],
+    [
+      "a helper's helper",
+      `out.fn = g; launch((i) => f(i)); function f(i) { return g(i); } function g(i) { return i; }`,
+    ],
+    ["a nested declaration", `(() => { out.fn = f; launch((i) => f(i)); function f(i) { return i; } })();`],
+    ["a factory's result", `const make = (a) => (i) => a * i; [out.fn] = launch(make(2));`],
+    ["what a wrapper is given", `function apply(f) { launch((i) => f(i)); out.fn = f; } apply((v) => v * 2);`],
+    [
+      "a method that a kernel calls",
+      `class A { at(i) { return i; } } const a = new A(); launch((i) => a.at(i)); out.fn = a.at;`,
+    ],
+    ["a static method", `class A { static at(i) { "use kernel"; return i; } } out.fn = A.at;`],
+    [
+      "a class's getter",
+      `class A { get n() { "use kernel"; return 1; } set n(v) {} } out.fn = A.prototype.__lookupGetter__("n");`,
+    ],
+    ["an object's getter", `out.fn = { get n() { "use kernel"; return 1; } }.__lookupGetter__("n");`],
+    [
+      "an arrow argument that uses this",
+      `class A { go(f) { out.fn = f; } run() { this.go((i) => this.x[i]); } } new A().run();`,
+    ],
+  ])("%s", (_, code) => {
+    for (const name of ["/project/app.ts", "/project/app.js"]) {
+      const { fn } = run(code, name);
+      expect(marked(fn)).toBe(true);
+      expect(fn[key].site.source).not.toMatch(/__granum|^static/);
+    }
+  });
+
+  test("an arrow's this", () => {
+    const { a, fn } = run(`class A { run() { [out.fn] = launch((i) => this.x[i]); } } out.a = new A(); out.a.run();`);
+    expect(captures(fn).this).toBe(a);
+  });
+
+  test.each([
+    ["a function that no kernel reaches", `launch((i) => i); out.fn = (i) => i;`],
+    ["an argument to a name that shadows the import", `{ const launch = (f) => f; out.fn = launch((i) => i); }`],
+    [
+      "a getter's replacement",
+      `const other = { n: () => 2 }; out.fn = { get n() { "use kernel"; return 1; }, ...other }.n;`,
+    ],
+  ])("not %s", (_, code) => {
+    expect(marked(run(code).fn)).toBe(false);
+  });
+
+  test("nothing twice, and nothing in a module without kernels", () => {
+    const once = transform(`export const f = () => { "use kernel"; };`, { file: "/a.js" });
+    expect(transform(once.code, { file: "/a.js" })).toBeUndefined();
+    expect(transform("export const f = () => 1;", { file: "/a.js" })).toBeUndefined();
+  });
+});
+
+describe("a marked module keeps", () => {
+  test("its functions' names and lengths", () => {
+    const { fns } = run(`const a = (x, y) => x; let b; b = function () {}; function c() {}
+      class K { e = () => { "use kernel"; }; }
+      const o = { d: () => 1, m() {} };
+      out.fns = [...launch(a, b, c, o.d, o.m, () => 1), new K().e];`);
+    expect(fns.map((fn) => fn.name)).toEqual(["a", "b", "c", "d", "m", "", "e"]);
+    expect(fns.every(marked)).toBe(true);
+    expect(fns[0].length).toBe(2);
+  });
+
+  test("its meaning without semicolons or spaces", () => {
+    const code = `const f=()=>{"use kernel"}\n;[out.a]=[1]\nconst g=()=>{"use kernel"}\n[out.b]=[2]
+      function h(){"use kernel"}{function k(){"use kernel"
+      return 3}out.c=k()}out.d=new function(){"use kernel";this.v=4}().v`;
+    expect(run(code, "/project/app.js")).toEqual({ a: 1, b: 2, c: 3, d: 4 });
+  });
+
+  test("its hashbang, directives, line numbers and JSX", () => {
+    const code = `#!/usr/bin/env node\n"use client";\nexport default function () { "use kernel"; }\nconst a = <b>{1}</b>;`;
+    const lines = transform(code, { file: "/a.jsx" }).code.split("\n");
+    expect(lines[0]).toBe("#!/usr/bin/env node");
+    expect(lines[1]).toMatch(/^"use client";/);
+    expect(lines[3]).toBe("const a = <b>{1}</b>;");
+  });
+});
