@@ -78,9 +78,25 @@ export interface Backend<B extends Block = Block> {
   readonly concurrency: number;
   readonly capabilities: Capabilities;
   readonly memory: Memory<B>;
+  /**
+   * What `SharedSpace` means here: a second memory that kernels reach, and that has `map`. Core keeps the host away
+   * from a block while queued work uses it. Leave it out if `memory` has `map`, or if there is none.
+   */
+  readonly sharedMemory?: Memory<B>;
+  /** Whether work may still be running when the call that gave it returns. Default: `capabilities.gpu`. */
+  readonly queues?: boolean;
+  /** Set where a CPU only imitates the device, so that "auto" passes it over. */
+  readonly software?: boolean;
   /** `kernel` is on machine types. A limit of the device is a `Refusal` with the code "space". */
   compile(kernel: Kernel): CompiledKernel<B>;
   /** Waits for all work, and rejects with the first error that it raised. */
   fence(): Promise<void>;
+  /** `finalize` closes the backends that core started by name. A later `initialize` asks for a new one. */
   close(): Promise<void>;
+}
+
+/** What the package of a named space exports. */
+export interface BackendModule {
+  /** Rejects with a "space" error that says why the space cannot start. */
+  createBackend(options?: { readonly threads?: number }): Promise<Backend>;
 }
