@@ -1,0 +1,93 @@
+// What all CPU spaces share: HostSpace, the pool of workers, and the launch. They differ only in the code that they build.
+import { GranumError, type Kernel } from "@granum/compiler";
+import type { Backend } from "../backend/interface.js";
+import { type HostBlock, hostHeap, hostMemory } from "../memory/host-heap.js";
+import { KernelCode } from "./code.js";
+import { type CpuBuild, CpuKernel } from "./kernel.js";
+import { LaunchMemory } from "./launch-memory.js";
+import type { Platform } from "./platform.js";
+import { nodePlatform } from "./platform-node.js";
+import { webPlatform } from "./platform-web.js";
+import { Pool } from "./pool.js";
+import type { CreateExecutor, Executor } from "./worker/executor.js";
+
+/** What `createCpuBackend` needs to run a backend's own code on HostSpace and the shared workers. */
+export interface CpuBackendDefinition {
+  readonly name: string;
+  /** What kind of code it runs, for `printConfiguration`. */
+  readonly description: string;
+  /** Counts the calling thread. Default: GRANUM_THREADS, or else one for each core. */
+  readonly threads?: number;
+  /** Asks for workers of its own, whose executors are told to stay on one core each. */
+  readonly pinned?: boolean;
+  readonly createExecutor: CreateExecutor;
+  /** The path of a module that exports that same `createExecutor`, which workers load with `require`. */
+  readonly executorPath: string;
+  build(kernel: Kernel): CpuBuild;
+}
+
+const mostThreads = 1024;
+const isNode = typeof process === "object" && typeof process.getBuiltinModule === "function";
+
+let platform: Platform | undefined;
+export function thisPlatform(): Platform {
+  platform ??= isNode ? nodePlatform() : webPlatform();
+  return platform;
+}
+
+function threadCount(wanted: number | undefined): number {
+  const text = (isNode && process.env.GRANUM_THREADS) || undefined;
+  const count = wanted ?? (text === undefined ? Math.min(thisPlatform().cores, mostThreads) : Number(text));
+  if (Number.isInteger(count) && count >= 1 && count <= mostThreads) return count;
+  const given = wanted === undefined ? `GRANUM_THREADS is ${JSON.stringify(text)}` : `threads is ${String(wanted)}`;
+  throw new GranumError("argument", `${given}. Give a whole number from 1 to ${mostThreads}.`);
+}
+
+/** Launches finish before they return, so backends with equal needs can take turns on one pool. */
+const pools = new Map<string, { readonly pool: Pool; users: number }>();
+
+function joinPool(threads: number, pinned: boolean): { pool: Pool; leave(): Promise<void> } {
+  const key = `${threads} ${pinned}`;
+  const entry = pools.get(key) ?? { pool: new Pool(threads, thisPlatform(), pinned), users: 0 };
+  pools.set(key, entry);
+  entry.users++;
+  let joined = true;
+  async function leave(): Promise<void> {
+    if (!joined) return;
+    joined = false;
+    if (--entry.users > 0) return;
+    pools.delete(key);
+    await entry.pool.close();
+  }
+  return { pool: entry.pool, leave };
+}
+
+/** Starts nothing: the heap is made at the first compile, and the workers at the first launch that is worth them. */
+export function createCpuBackend(definition: CpuBackendDefinition): Backend<HostBlock> {
+  const { name, description, pinned = false } = definition;
+  const threads = threadCount(definition.threads);
+  const { pool, leave } = joinPool(threads, pinned);
+  const memory = new LaunchMemory();
+  const path = new TextEncoder().encode(definition.executorPath);
+  let executor: Executor | undefined;
+  return {
+    name,
+    description: `${description}, ${threads} ${threads === 1 ? "thread" : "threads"}${pinned ? ", pinned" : ""}`,
+    concurrency: threads,
+    capabilities: { gpu: false, nativeF64: true, maxTeamSize: 1024, defaultTeamSize: 1 },
+    memory: hostMemory,
+
+    compile(kernel: Kernel): CpuKernel {
+      executor ??= definition.createExecutor({ memory: hostHeap().memory, thread: 0, pinned });
+      const build = definition.build(kernel);
+      return new CpuKernel(kernel, build, new KernelCode(executor, path, build.code), pool, memory);
+    },
+
+    fence: (): Promise<void> => Promise.resolve(),
+
+    close(): Promise<void> {
+      memory.release();
+      return leave();
+    },
+  };
+}

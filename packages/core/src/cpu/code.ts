@@ -1,0 +1,41 @@
+// A kernel's code: loaded on the calling thread, and copied to the heap when workers first need it.
+import { type HostBlock, hostMemory } from "../memory/host-heap.js";
+import { type EntryFunction, type Executor, loadEntries } from "./worker/executor.js";
+import { Job } from "./worker/mailbox.js";
+
+/** Workers cache by this number, so it is never used twice. */
+let lastId = 0;
+
+export class KernelCode {
+  readonly entries: readonly EntryFunction[];
+  readonly #id = ++lastId;
+  #shared: HostBlock | undefined;
+
+  /** `path` is that of the executor's module, in UTF-8; it is empty for WebAssembly. */
+  constructor(
+    executor: Executor,
+    private readonly path: Uint8Array,
+    private readonly bytes: Uint8Array<ArrayBuffer>,
+  ) {
+    this.entries = loadEntries(executor, bytes);
+  }
+
+  /** Fills in the fields of a job that say where its code is. */
+  describe(job: Float64Array): void {
+    const { path, bytes } = this;
+    if (!this.#shared) {
+      this.#shared = hostMemory.allocate(path.length + bytes.length, false);
+      hostMemory.write(this.#shared, 0, path);
+      hostMemory.write(this.#shared, path.length, bytes);
+    }
+    job[Job.code] = this.#id;
+    job[Job.codeAddress] = this.#shared.address;
+    job[Job.pathBytes] = path.length;
+    job[Job.codeBytes] = bytes.length;
+  }
+
+  dispose(): void {
+    if (this.#shared) hostMemory.free(this.#shared);
+    this.#shared = undefined;
+  }
+}

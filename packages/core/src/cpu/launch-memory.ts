@@ -1,0 +1,55 @@
+// The regions of the heap that every launch on one backend uses in turn: arguments, partial results and logs.
+import { logRecord } from "@granum/compiler/cpu";
+import type { Reporter } from "../backend/interface.js";
+import { hostBuffer } from "../memory/host-heap.js";
+import { HeapArea } from "./heap-area.js";
+
+/** Lines of console.log in one launch. */
+export const logCapacity = 16_384;
+const leastArguments = 64;
+
+export class LaunchMemory {
+  readonly arguments = new HeapArea();
+  readonly partials = new HeapArea();
+  readonly logs = new HeapArea();
+  #values: Float64Array = new Float64Array(0);
+
+  /** The arguments, with room for at least `count`. */
+  values(count: number): Float64Array {
+    if (count > this.#values.length) {
+      const length = Math.max(count, leastArguments);
+      this.arguments.reserve(8 * length);
+      this.#values = new Float64Array(hostBuffer(), this.arguments.address, length);
+    }
+    return this.#values;
+  }
+
+  reserveLogs(): number {
+    this.logs.reserve(4 * (logRecord.first + logCapacity * logRecord.words));
+    return this.logs.address;
+  }
+
+  /** Prints what the last launch logged, in the order of its blocks, and empties the region. */
+  printLogs(label: string, reporter: () => Reporter): void {
+    const words = new Uint32Array(hostBuffer(), this.logs.address, this.logs.bytes / 4);
+    const count = words[0];
+    if (count === 0) return;
+    words[0] = 0;
+    const records = Array.from({ length: Math.min(count, logCapacity) }, (_, k) => {
+      const start = logRecord.first + k * logRecord.words;
+      return words.slice(start, start + logRecord.words);
+    });
+    const printer = reporter();
+    for (const record of records.sort((a, b) => a[logRecord.block] - b[logRecord.block])) {
+      printer.log(record[logRecord.site], record.subarray(logRecord.details));
+    }
+    if (count > logCapacity) {
+      console.warn(`Kernel "${label}" logged ${count} lines, and only ${logCapacity} fit in one launch.`);
+    }
+  }
+
+  release(): void {
+    for (const area of [this.arguments, this.partials, this.logs]) area.release();
+    this.#values = new Float64Array(0);
+  }
+}

@@ -1,0 +1,46 @@
+// Workers in Node, which piscina starts and owns. Node's modules are fetched at run time, so no bundler meets them.
+import type { Platform, WorkerEvents, Workers } from "./platform.js";
+import type { Mailbox } from "./worker/mailbox.js";
+import type { WorkerSetup } from "./worker/serve.js";
+
+function start(setups: readonly WorkerSetup[], mailbox: Mailbox, events: WorkerEvents): Workers {
+  const { createRequire } = process.getBuiltinModule("node:module");
+  const { join } = process.getBuiltinModule("node:path");
+  // Workers load files by path, so look for the installed package: this code may be part of a bundle.
+  const main = createRequire(import.meta.url ?? __filename).resolve("@granum/core");
+  const { Piscina } = createRequire(main)("piscina") as typeof import("piscina");
+  const pool = new Piscina({
+    filename: join(main, "../cpu/worker/node.js"),
+    minThreads: setups.length,
+    maxThreads: setups.length,
+    atomics: "disabled",
+    recordTiming: false,
+    // The program's own flags, such as loaders and --eval, are no use to a worker.
+    execArgv: [],
+  });
+  const workers = pool.threads.map((worker) => ({ worker, id: worker.threadId }));
+  let stopped = false;
+  const fail = (error: unknown): void => {
+    if (!stopped) events.failed(error instanceof Error ? error.message : String(error));
+  };
+  pool.on("error", fail);
+  for (const setup of setups) pool.run(setup).catch(fail);
+  for (const { worker } of workers) worker.once("exit", () => stopped || events.died());
+
+  return {
+    probe(): void {
+      // A thread that was terminated runs no exit handler, but its idle time reads as negative.
+      for (const { worker, id } of workers) {
+        if (worker.performance.eventLoopUtilization().idle < 0) mailbox.markDead(id);
+      }
+    },
+    stop(): Promise<void> {
+      stopped = true;
+      return pool.destroy();
+    },
+  };
+}
+
+export function nodePlatform(): Platform {
+  return { cores: process.getBuiltinModule("node:os").availableParallelism(), canSleep: true, start };
+}

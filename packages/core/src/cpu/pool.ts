@@ -1,0 +1,184 @@
+// Runs a span of a kernel's blocks: on the calling thread alone where that is quicker, and otherwise with the workers.
+import { faultRecord } from "@granum/compiler/cpu";
+import { hostBuffer } from "../memory/host-heap.js";
+import type { KernelCode } from "./code.js";
+import { Crew, ThreadFailure } from "./crew.js";
+import { HeapArea } from "./heap-area.js";
+import type { Platform } from "./platform.js";
+import type { EntryFunction } from "./worker/executor.js";
+import { type Hand, Job, type Mailbox, mostUnits } from "./worker/mailbox.js";
+import { keptFaultBytes, noFault, Seat } from "./worker/seat.js";
+
+/** How much work pays for reaching workers that are spinning, that are asleep, and that have yet to be started. */
+const worthSharing = 0.002;
+const worthWaking = 0.06;
+const worthStarting = 4;
+/** A claim costs about a hundredth of this. */
+const leastClaimMilliseconds = 0.004;
+/** Seats this far apart share no pair of cache lines. */
+const seatAlignment = 128;
+
+/** One launch, as the pool sees it. Times are in milliseconds. */
+export interface Work {
+  readonly code: KernelCode;
+  argumentsAddress: number;
+  /** A guess at one block's time, which the pool corrects. */
+  blockTime: number;
+  blocksPerCall: number;
+  /** From the policy's `chunk`; 0 leaves the size of a claim to the pool. */
+  blocksPerChunk: number;
+  dynamic: boolean;
+}
+
+class CallerHand implements Hand {
+  readonly thread = 0;
+  current!: EntryFunction;
+  own!: Seat;
+
+  entry(): EntryFunction {
+    return this.current;
+  }
+
+  seat(): Seat {
+    return this.own;
+  }
+}
+
+export class Pool {
+  readonly #crew: Crew | undefined;
+  readonly #area = new HeapArea();
+  readonly #hand = new CallerHand();
+  #seats: Seat[] = [];
+  #seatBytes = 0;
+  #heap: ArrayBufferLike | undefined;
+  #heapBytes = 0;
+  /** Time spent alone on work that workers could have shared, and when the last of it ended. */
+  #timeAlone = 0;
+  #lastAlone = 0;
+
+  constructor(
+    readonly threads: number,
+    platform: Platform,
+    pinned: boolean,
+  ) {
+    this.#crew = threads > 1 ? new Crew(platform, threads, pinned) : undefined;
+  }
+
+  /** The calling thread's workspace. */
+  get workspace(): number {
+    return this.#hand.own.workspace;
+  }
+
+  reserve(workspaceBytes: number): void {
+    if (keptFaultBytes + workspaceBytes <= this.#seatBytes) return;
+    const seatBytes = Math.ceil((keptFaultBytes + workspaceBytes) / seatAlignment + 1) * seatAlignment;
+    this.#area.reserve(seatBytes * this.threads);
+    this.#seatBytes = seatBytes;
+    this.#seats = Array.from(
+      { length: this.threads },
+      (_, k) => new Seat(hostBuffer(), this.#area.address + k * seatBytes),
+    );
+    this.#hand.own = this.#seats[0];
+  }
+
+  /** One call on this thread. Like `run`, it gives false after a fault. */
+  call(work: Work, entry: number, first: number, end: number): boolean {
+    return this.#hand.own.call(work.code.entries[entry], work.argumentsAddress, first, end) === noFault;
+  }
+
+  run(work: Work, entry: number, first: number, end: number): boolean {
+    const crew = this.#crew;
+    if (!crew || crew.isBroken || end - first < 2) return this.#runAlone(work, entry, first, end);
+    const start = performance.now();
+    const allowance = this.#allowance(crew, start);
+    if (work.blockTime * (end - first) >= allowance) return this.#share(crew, work, entry, first, end, start);
+
+    // The guess may be far too low, so watch the clock, and share the rest if it is.
+    const mostStep = Math.ceil((end - first) / 4);
+    const patience = Math.max(allowance, worthWaking);
+    let next = first;
+    let now = start;
+    for (let step = 1; next < end && now - start < patience; step *= 4) {
+      const stop = Math.min(end, next + Math.min(step, mostStep));
+      if (!this.#runAlone(work, entry, next, stop)) return false;
+      next = stop;
+      now = performance.now();
+    }
+    work.blockTime = (now - start) / (next - first);
+    if (now - start >= worthSharing) this.#timeAlone += now - start;
+    this.#lastAlone = now;
+    return next === end || this.#share(crew, work, entry, next, end, now);
+  }
+
+  /** How long a job may be and still be best run alone. A run of short jobs adds up to waking the workers. */
+  #allowance(crew: Crew, now: number): number {
+    if (!crew.mailbox) return Math.max(worthSharing, worthStarting - this.#timeAlone);
+    if (crew.spinMilliseconds === 0) return worthWaking;
+    if (!crew.mailbox.isAsleep(1)) return worthSharing;
+    if (now - this.#lastAlone > crew.spinMilliseconds) this.#timeAlone = 0;
+    return Math.max(worthSharing, worthWaking - this.#timeAlone);
+  }
+
+  #runAlone(work: Work, entry: number, first: number, end: number): boolean {
+    for (let next = first; next < end; next += work.blocksPerCall) {
+      if (!this.call(work, entry, next, Math.min(end, next + work.blocksPerCall))) return false;
+    }
+    return true;
+  }
+
+  #share(crew: Crew, work: Work, entry: number, first: number, end: number, start: number): boolean {
+    const mailbox = crew.mailbox ?? crew.start();
+    if (!mailbox) return this.#runAlone(work, entry, first, end);
+    this.#timeAlone = 0;
+    this.#hand.current = work.code.entries[entry];
+    const blocksPerUnit = this.#post(mailbox, work, entry, first, end);
+    const ownUnits = mailbox.work(this.#hand);
+    if (ownUnits > 0) work.blockTime = (performance.now() - start) / Math.min(end - first, ownUnits * blocksPerUnit);
+    crew.finish(mailbox);
+    if (!mailbox.takeStop()) return true;
+    const failure = mailbox.takeFailure();
+    if (failure !== undefined) throw new ThreadFailure(failure);
+    return false;
+  }
+
+  #post(mailbox: Mailbox, work: Work, entry: number, first: number, end: number): number {
+    const { job } = mailbox;
+    const blocksPerUnit = Math.max(work.blocksPerChunk, Math.ceil((end - first) / mostUnits));
+    const units = Math.ceil((end - first) / blocksPerUnit);
+    const lanes = Math.min(this.threads, units);
+    const laneUnits = Math.ceil(units / lanes);
+    const leastClaim = Math.min(laneUnits, Math.ceil(leastClaimMilliseconds / (work.blockTime * blocksPerUnit)));
+    work.code.describe(job);
+    if (this.#heap !== hostBuffer()) {
+      this.#heap = hostBuffer();
+      this.#heapBytes = this.#heap.byteLength;
+    }
+    job[Job.entry] = entry;
+    job[Job.argumentsAddress] = work.argumentsAddress;
+    job[Job.seats] = this.#area.address;
+    job[Job.seatBytes] = this.#seatBytes;
+    job[Job.heapBytes] = this.#heapBytes;
+    job[Job.first] = first;
+    job[Job.end] = end;
+    job[Job.blocksPerUnit] = blocksPerUnit;
+    job[Job.blocksPerCall] = work.blocksPerCall;
+    job[Job.lanes] = lanes;
+    job[Job.leastClaim] = work.blocksPerChunk > 0 ? 1 : leastClaim;
+    job[Job.mostClaim] = work.dynamic || work.blocksPerChunk > 0 ? 1 : Math.ceil(laneUnits / 4);
+    mailbox.post(units, lanes);
+    return blocksPerUnit;
+  }
+
+  /** Clears every thread's fault, and gives the record of the one in the lowest block. */
+  takeFault(): Uint32Array | undefined {
+    const faults = this.#seats.flatMap((seat) => seat.takeFault() ?? []);
+    return faults.sort((a, b) => a[faultRecord.block] - b[faultRecord.block])[0];
+  }
+
+  async close(): Promise<void> {
+    this.#area.release();
+    this.#seatBytes = 0;
+    this.#seats = [];
+    await this.#crew?.stop();
+  }
+}

@@ -1,0 +1,238 @@
+// The shared memory through which a launch reaches the workers, and the claims by which threads split it.
+//
+// Each thread has a lane: a run of the job's units, packed in one word. Its owner claims from the front, and threads
+// that have run dry claim from the back, so equal launches keep their blocks on the same cores. A thread reads the job
+// only once it holds a claim, because the job cannot end, or change, before that claim is reported.
+import type { EntryFunction } from "./executor.js";
+import { noFault, type Seat } from "./seat.js";
+
+/** In 32-bit words: two cache lines, as processors fetch them in pairs. */
+const line = 32;
+const failureBytes = 1024;
+
+/** Indices into `Mailbox.job`. */
+export const Job = {
+  code: 0,
+  codeAddress: 1,
+  /** At `codeAddress` stand the path of the executor's module (none for WebAssembly), then the code. */
+  pathBytes: 2,
+  codeBytes: 3,
+  entry: 4,
+  argumentsAddress: 5,
+  seats: 6,
+  seatBytes: 7,
+  heapBytes: 8,
+  first: 9,
+  end: 10,
+  blocksPerUnit: 11,
+  blocksPerCall: 12,
+  /** These three are hints, which are safe to read without a claim. */
+  lanes: 13,
+  leastClaim: 14,
+  mostClaim: 15,
+} as const;
+
+const Word = {
+  /** The lowest block that has faulted. No later one needs to run. */
+  limit: line,
+  failureLength: line + 1,
+  /** Units that have not been reported. */
+  remaining: 2 * line,
+  callerAsleep: 2 * line + 1,
+  lanes: 3 * line,
+} as const;
+
+/** Offsets in a lane. `busy` has a line of its own, as thieves keep reading the first. */
+const Lane = { units: 0, asleep: 1, busy: line / 2, dead: line / 2 + 1, id: line / 2 + 2 } as const;
+
+/** A run of units is `from | to << 16`. */
+export const mostUnits = 0x7fff;
+
+const laneAt = (thread: number): number => Word.lanes + thread * line;
+const isEmpty = (run: number): boolean => (run & 0xffff) >= run >>> 16;
+
+/** Gives the function and the seat for the job in the mailbox. */
+export interface Hand {
+  readonly thread: number;
+  entry(): EntryFunction;
+  seat(): Seat;
+}
+
+export class Mailbox {
+  readonly job: Float64Array;
+  readonly #words: Int32Array;
+  readonly #failure: Uint8Array;
+
+  static create(threads: number): Mailbox {
+    const mailbox = new Mailbox(new SharedArrayBuffer(4 * laneAt(threads) + failureBytes), threads);
+    mailbox.#words[Word.limit] = noFault;
+    return mailbox;
+  }
+
+  constructor(
+    readonly buffer: SharedArrayBuffer,
+    readonly threads: number,
+  ) {
+    this.job = new Float64Array(buffer, 0, line / 2);
+    this.#words = new Int32Array(buffer, 0, laneAt(threads));
+    this.#failure = new Uint8Array(buffer, 4 * laneAt(threads));
+  }
+
+  /** Deals out the units of the job, which must be filled in, and wakes the workers that got some. */
+  post(units: number, lanes: number): void {
+    const words = this.#words;
+    Atomics.store(words, Word.remaining, units);
+    for (let thread = 0, from = 0; thread < lanes; thread++) {
+      const to = Math.ceil((units * (thread + 1)) / lanes);
+      const lane = laneAt(thread);
+      Atomics.store(words, lane, from | (to << 16));
+      if (Atomics.load(words, lane + Lane.asleep) !== 0) {
+        Atomics.store(words, lane + Lane.asleep, 0);
+        Atomics.notify(words, lane + Lane.asleep);
+      }
+      from = to;
+    }
+  }
+
+  /** Runs the thread's own lane, then what is left in the others. Gives the number of units that it ran. */
+  work(hand: Hand): number {
+    const { thread } = hand;
+    let done = this.#drain(hand, thread);
+    const lanes = this.job[Job.lanes];
+    for (let step = 1; step < lanes && !this.isDone(); step++) done += this.#drain(hand, (thread + step) % lanes);
+    return done;
+  }
+
+  #drain(hand: Hand, owner: number): number {
+    const words = this.#words;
+    if (isEmpty(Atomics.load(words, laneAt(owner)))) return 0;
+    const busy = laneAt(hand.thread) + Lane.busy;
+    const isOwn = owner === hand.thread;
+    Atomics.store(words, busy, 1);
+    let done = 0;
+    for (let run = this.#claim(owner, isOwn); run !== 0; run = this.#claim(owner, isOwn)) {
+      this.#run(hand, run & 0xffff, run >>> 16);
+      done += (run >>> 16) - (run & 0xffff);
+    }
+    const isLast = done > 0 && Atomics.sub(words, Word.remaining, done) === done;
+    if (isLast && Atomics.load(words, Word.callerAsleep) !== 0) Atomics.notify(words, Word.remaining);
+    Atomics.store(words, busy, 0);
+    return done;
+  }
+
+  #claim(owner: number, fromFront: boolean): number {
+    const lane = laneAt(owner);
+    for (let run = Atomics.load(this.#words, lane); !isEmpty(run); ) {
+      const from = run & 0xffff;
+      const to = run >>> 16;
+      const wanted = Math.max(this.job[Job.leastClaim], Math.min(this.job[Job.mostClaim], (to - from) >> 1));
+      const size = Math.max(1, Math.min(to - from, wanted) | 0);
+      const cut = fromFront ? from + size : to - size;
+      const front = from | (cut << 16);
+      const back = cut | (to << 16);
+      const seen = Atomics.compareExchange(this.#words, lane, run, fromFront ? back : front);
+      if (seen === run) return fromFront ? front : back;
+      run = seen;
+    }
+    return 0;
+  }
+
+  #run(hand: Hand, fromUnit: number, toUnit: number): void {
+    const { job } = this;
+    const step = job[Job.blocksPerCall];
+    const end = Math.min(job[Job.end], job[Job.first] + toUnit * job[Job.blocksPerUnit]);
+    try {
+      for (let first = job[Job.first] + fromUnit * job[Job.blocksPerUnit]; first < end; first += step) {
+        const stop = Math.min(end, first + step, Atomics.load(this.#words, Word.limit));
+        if (stop <= first) return;
+        const fault = hand.seat().call(hand.entry(), job[Job.argumentsAddress], first, stop);
+        if (fault !== noFault) this.#stopAt(fault);
+      }
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #stopAt(block: number): void {
+    for (let limit = Atomics.load(this.#words, Word.limit); block < limit; ) {
+      const seen = Atomics.compareExchange(this.#words, Word.limit, limit, block);
+      limit = seen === limit ? block : seen;
+    }
+  }
+
+  #fail(error: unknown): void {
+    const text = new TextEncoder().encode(String(error) || "Error").subarray(0, failureBytes);
+    if (Atomics.compareExchange(this.#words, Word.failureLength, 0, text.length) === 0) this.#failure.set(text);
+    this.#stopAt(0);
+  }
+
+  isDone(): boolean {
+    return Atomics.load(this.#words, Word.remaining) === 0;
+  }
+
+  /** The caller sleeps until the job is done, or the time is up. */
+  sleep(milliseconds: number): void {
+    Atomics.store(this.#words, Word.callerAsleep, 1);
+    const remaining = Atomics.load(this.#words, Word.remaining);
+    if (remaining !== 0) Atomics.wait(this.#words, Word.remaining, remaining, milliseconds);
+    Atomics.store(this.#words, Word.callerAsleep, 0);
+  }
+
+  /** After a job: whether a fault or a failure cut it short. Asking clears the mark. */
+  takeStop(): boolean {
+    if (Atomics.load(this.#words, Word.limit) === noFault) return false;
+    Atomics.store(this.#words, Word.limit, noFault);
+    return true;
+  }
+
+  /** After a job: the text of what a thread threw, if one did. */
+  takeFailure(): string | undefined {
+    const length = Atomics.exchange(this.#words, Word.failureLength, 0);
+    return length === 0 ? undefined : new TextDecoder().decode(this.#failure.slice(0, length));
+  }
+
+  /** A worker waits for its lane to be dealt: first by spinning, then asleep. */
+  idle(thread: number, spinMilliseconds: number): void {
+    const words = this.#words;
+    const lane = laneAt(thread);
+    const before = Atomics.load(words, lane);
+    if (!isEmpty(before)) return;
+    for (let deadline = 0; spinMilliseconds > 0; ) {
+      for (let spin = 0; spin < 256; spin++) if (Atomics.load(words, lane) !== before) return;
+      const now = performance.now();
+      deadline ||= now + spinMilliseconds;
+      if (now >= deadline) break;
+    }
+    // The wait is on the flag, as a lane can be dealt and emptied to the same word again.
+    Atomics.store(words, lane + Lane.asleep, 1);
+    if (Atomics.load(words, lane) === before) Atomics.wait(words, lane + Lane.asleep, 1);
+    Atomics.store(words, lane + Lane.asleep, 0);
+  }
+
+  isAsleep(thread: number): boolean {
+    return Atomics.load(this.#words, laneAt(thread) + Lane.asleep) !== 0;
+  }
+
+  /** A worker leaves the number by which its platform knows it. */
+  sign(thread: number, id: number): void {
+    Atomics.store(this.#words, laneAt(thread) + Lane.id, id);
+  }
+
+  markDead(id: number): void {
+    for (let thread = 1; thread < this.threads; thread++) {
+      const lane = laneAt(thread);
+      if (Atomics.load(this.#words, lane + Lane.id) === id) Atomics.store(this.#words, lane + Lane.dead, 1);
+    }
+  }
+
+  /** Whether a worker died with a claim, and all the others have let go, so that the job can never end. */
+  isAbandoned(): boolean {
+    let [dead, alive] = [0, 0];
+    for (let thread = 1; thread < this.threads; thread++) {
+      if (Atomics.load(this.#words, laneAt(thread) + Lane.busy) === 0) continue;
+      if (Atomics.load(this.#words, laneAt(thread) + Lane.dead) !== 0) dead++;
+      else alive++;
+    }
+    return dead > 0 && alive === 0 && !this.isDone();
+  }
+}

@@ -1,0 +1,84 @@
+// A worker's whole life: wait for work, load its code, run it.
+import { type CreateExecutor, createWasmExecutor, type EntryFunction, type Executor, loadEntries } from "./executor.js";
+import { type Hand, Job, Mailbox } from "./mailbox.js";
+import { Seat } from "./seat.js";
+
+/** The one message that a worker gets. All else travels through shared memory, as a parked worker gets no messages. */
+export interface WorkerSetup {
+  readonly mailbox: SharedArrayBuffer;
+  readonly threads: number;
+  readonly thread: number;
+  readonly memory: WebAssembly.Memory;
+  readonly memory64: boolean;
+  readonly spinMilliseconds: number;
+  readonly pinned: boolean;
+}
+
+/** The kernels that a worker keeps loaded. One that was dropped is loaded again when it is next launched. */
+const mostKernels = 256;
+
+class WorkerHand implements Hand {
+  readonly thread: number;
+  readonly #executors = new Map<string, Executor>();
+  readonly #kernels = new Map<number, EntryFunction[]>();
+  #heap: ArrayBufferLike;
+  #heapBytes = 0;
+  #seat: Seat | undefined;
+
+  constructor(
+    private readonly setup: WorkerSetup,
+    private readonly job: Float64Array,
+    private readonly importExecutor?: (path: string) => CreateExecutor,
+  ) {
+    this.thread = setup.thread;
+    this.#heap = setup.memory.buffer;
+  }
+
+  seat(): Seat {
+    const { job } = this;
+    if (job[Job.heapBytes] > this.#heapBytes) {
+      // Growing by nothing is how a thread learns that another has grown the memory.
+      this.setup.memory.grow((this.setup.memory64 ? 0n : 0) as number);
+      this.#heap = this.setup.memory.buffer;
+      this.#heapBytes = this.#heap.byteLength;
+    }
+    const address = job[Job.seats] + this.thread * job[Job.seatBytes];
+    if (this.#seat?.address !== address) this.#seat = new Seat(this.#heap, address);
+    return this.#seat;
+  }
+
+  entry(): EntryFunction {
+    return (this.#kernels.get(this.job[Job.code]) ?? this.#load())[this.job[Job.entry]];
+  }
+
+  #load(): EntryFunction[] {
+    const { job } = this;
+    const bytes = new Uint8Array(this.#heap, job[Job.codeAddress], job[Job.pathBytes] + job[Job.codeBytes]);
+    const path = new TextDecoder().decode(bytes.slice(0, job[Job.pathBytes]));
+    const entries = loadEntries(this.#executor(path), bytes.slice(job[Job.pathBytes]));
+    if (this.#kernels.size >= mostKernels) this.#kernels.delete(this.#kernels.keys().next().value as number);
+    this.#kernels.set(job[Job.code], entries);
+    return entries;
+  }
+
+  #executor(path: string): Executor {
+    let executor = this.#executors.get(path);
+    if (!executor) {
+      const create = path === "" ? createWasmExecutor : this.importExecutor?.(path);
+      if (!create) throw new Error(`This worker cannot load the executor ${path}.`);
+      executor = create(this.setup);
+      this.#executors.set(path, executor);
+    }
+    return executor;
+  }
+}
+
+/** Never returns: a worker ends by being terminated. */
+export function serve(setup: WorkerSetup, importExecutor?: (path: string) => CreateExecutor): never {
+  const mailbox = new Mailbox(setup.mailbox, setup.threads);
+  const hand = new WorkerHand(setup, mailbox.job, importExecutor);
+  for (;;) {
+    mailbox.work(hand);
+    mailbox.idle(setup.thread, setup.spinMilliseconds);
+  }
+}
