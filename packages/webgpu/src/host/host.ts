@@ -1,0 +1,12 @@
+// What differs between Node and a browser. The package's `#host` import picks one implementation.
+
+export interface Host {
+  /** Throws a "space" error where there is no WebGPU. */
+  gpu(): Promise<GPU>;
+  /** What to do when WebGPU offers no adapter. */
+  readonly adapterAdvice: string;
+  /** Whether the device raises an error inside the call that caused it. */
+  readonly raisesErrorsAtOnce: boolean;
+  /** Arranges that `error` is not lost if nobody takes it. Returns the function that withdraws it. */
+  failAtExit(error: Error): () => void;
+}

@@ -1,0 +1,109 @@
+// The WebGPU memory space. A block starts in a buffer of its own, and moves when a kernel needs it elsewhere.
+import type { Block, Memory } from "@granum/core/backend";
+import { storageUsage } from "../device/flags.js";
+import type { Queue } from "../device/queue.js";
+import type { Arena } from "./pool.js";
+
+export interface DeviceBlock extends Block {
+  arena: Arena;
+  /** Bytes into the arena: a multiple of `blockAlignment`. */
+  offset: number;
+}
+
+/** Keeps vec4 access aligned, and a warp's access within whole cache lines. */
+const blockAlignment = 256;
+/** Up to this size a write travels with the batch. */
+const smallWriteBytes = 1 << 14;
+const bounceBytes = 1 << 21;
+
+const roundUp = (bytes: number, multiple: number): number => Math.ceil(bytes / multiple) * multiple;
+
+/** The bytes that `blocks` take side by side. */
+export const packedBytes = (blocks: readonly DeviceBlock[]): number =>
+  blocks.reduce((end, block) => roundUp(end, blockAlignment) + block.bytes, 0);
+
+/** The block's buffer. One that the device refused would make it drop the whole batch, so that throws. */
+export function bufferOf({ arena }: DeviceBlock): GPUBuffer {
+  if (arena.failure) throw arena.failure;
+  return arena.buffer;
+}
+
+export class DeviceMemory implements Memory<DeviceBlock> {
+  readonly name = "WebGPUSpace";
+  readonly widensNarrowScalars = true;
+  readonly #queue: Queue;
+  #bounce: Uint8Array<ArrayBuffer> | undefined;
+
+  constructor(queue: Queue) {
+    this.#queue = queue;
+  }
+
+  allocate(bytes: number, zeroed: boolean): DeviceBlock {
+    const { commands, pool } = this.#queue.ready();
+    const arena = pool.acquire(bytes, storageUsage);
+    if (zeroed && !arena.fresh) commands.clear(arena.buffer, 0, arena.bytes);
+    return { bytes, arena, offset: 0 };
+  }
+
+  free(block: DeviceBlock): void {
+    this.#queue.pool.release(block.arena);
+  }
+
+  write(target: DeviceBlock, offset: number, source: Uint8Array): void {
+    const { commands, device } = this.#queue.ready();
+    const buffer = bufferOf(target);
+    const start = target.offset + offset;
+    if (source.length === 0) return;
+    if (source.length <= smallWriteBytes) {
+      commands.upload(buffer, start, source);
+      return;
+    }
+    commands.submit();
+    // Dawn crashes Node 20 when it is handed shared memory, so the bytes pass through a private array.
+    this.#bounce ??= new Uint8Array(bounceBytes);
+    for (let done = 0; done < source.length; done += bounceBytes) {
+      const piece = source.subarray(done, done + bounceBytes);
+      this.#bounce.set(piece);
+      device.queue.writeBuffer(buffer, start + done, this.#bounce.buffer, 0, piece.length);
+    }
+    // The writes hold their staging memory until a submit.
+    device.queue.submit([]);
+  }
+
+  async read(source: DeviceBlock, offset: number, target: Uint8Array): Promise<void> {
+    const queue = this.#queue.ready();
+    const take = (data: Uint8Array): void => target.set(data);
+    await queue.finish({ buffer: bufferOf(source), offset: source.offset + offset, bytes: target.length, take });
+  }
+
+  copy(target: DeviceBlock, targetOffset: number, source: DeviceBlock, sourceOffset: number, bytes: number): void {
+    const { commands, pool } = this.#queue.ready();
+    const [to, from] = [bufferOf(target), bufferOf(source)];
+    if (bytes === 0) return;
+    if (to !== from) {
+      commands.copy(to, target.offset + targetOffset, from, source.offset + sourceOffset, bytes);
+      return;
+    }
+    // WebGPU does not copy within a buffer.
+    const between = pool.acquire(bytes, storageUsage);
+    commands.copy(between.buffer, 0, from, source.offset + sourceOffset, bytes);
+    commands.copy(to, target.offset + targetOffset, between.buffer, 0, bytes);
+    pool.release(between);
+  }
+
+  /** Moves blocks into one new buffer that holds nothing else. They stay there, so the next launch copies nothing. */
+  gather(blocks: readonly DeviceBlock[]): Arena {
+    const { commands, pool } = this.#queue;
+    const arena = pool.acquire(packedBytes(blocks), storageUsage);
+    arena.users = blocks.length;
+    let offset = 0;
+    for (const block of blocks) {
+      if (block.bytes > 0) commands.copy(arena.buffer, offset, block.arena.buffer, block.offset, block.bytes);
+      pool.release(block.arena);
+      block.arena = arena;
+      block.offset = offset;
+      offset = roundUp(offset + block.bytes, blockAlignment);
+    }
+    return arena;
+  }
+}

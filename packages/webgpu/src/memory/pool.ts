@@ -1,0 +1,158 @@
+// The device's buffers. Freed ones are kept for reuse, which also keeps bind groups valid and memory steady.
+import { GranumError } from "@granum/compiler";
+import type { Commands } from "../device/commands.js";
+import type { DeviceErrors } from "../device/errors.js";
+import { storageUsage } from "../device/flags.js";
+
+/** A buffer, and the count of blocks or launches that use it. */
+export interface Arena {
+  readonly id: number;
+  readonly buffer: GPUBuffer;
+  readonly bytes: number;
+  readonly usage: number;
+  users: number;
+  /** Nothing has had it before, so it holds zeros. */
+  fresh: boolean;
+  /** A browser tells only later that it had no memory for a buffer. */
+  failure?: GranumError;
+}
+
+const smallestArena = 256;
+const idleBytesKept = 256 * 2 ** 20;
+const idleArenasKept = 1024;
+/** WGSL has no integer wider than 32 bits to address a binding with. */
+const addressable = 2 ** 32 - smallestArena;
+
+export const inMiB = (bytes: number): string => `${Number((bytes / 2 ** 20).toPrecision(6))} MiB`;
+
+/** Sixteen sizes to each doubling, so that a near fit is reused and little is wasted. */
+function sizeClass(bytes: number): number {
+  const step = Math.max(smallestArena, 2 ** (Math.floor(Math.log2(bytes)) - 4));
+  return Math.max(smallestArena, Math.ceil(bytes / step) * step);
+}
+
+const shelfOf = (bytes: number, usage: number): number => bytes * 1024 + usage;
+
+export class BufferPool {
+  /** The largest buffer that a kernel can bind whole. */
+  readonly largest: number;
+  readonly #shelves = new Map<number, Arena[]>();
+  /** Oldest first. */
+  readonly #idle = new Set<Arena>();
+  readonly #all = new Set<Arena>();
+  #idleBytes = 0;
+  #heldBytes = 0;
+  #nextId = 0;
+
+  constructor(
+    private readonly device: GPUDevice,
+    private readonly commands: Commands,
+    private readonly errors: DeviceErrors,
+    private readonly limit: number,
+  ) {
+    const { maxBufferSize, maxStorageBufferBindingSize } = device.limits;
+    this.largest = Math.floor(Math.min(maxBufferSize, maxStorageBufferBindingSize, addressable) / 16) * 16;
+  }
+
+  /** An arena of at least `bytes`, with one user. Throws a "memory" error. */
+  acquire(bytes: number, usage: number): Arena {
+    if (bytes > this.largest) {
+      throw new GranumError(
+        "memory",
+        `${inMiB(bytes)} is more than the ${this.largest} bytes that one buffer holds on this WebGPU adapter. ` +
+          "Split the data among several views.",
+      );
+    }
+    const size = Math.min(sizeClass(bytes), this.largest);
+    const arena = this.#shelves.get(shelfOf(size, usage))?.at(-1);
+    if (!arena) return this.#create(size, usage);
+    this.#unshelve(arena);
+    if (arena.failure) {
+      this.#destroy(arena);
+      return this.acquire(bytes, usage);
+    }
+    arena.users = 1;
+    return arena;
+  }
+
+  /** Commands run in order, so the next user may have the arena while those of the last are still queued. */
+  release(arena: Arena): void {
+    if (--arena.users > 0 || !this.#all.has(arena)) return;
+    arena.fresh = false;
+    const key = shelfOf(arena.bytes, arena.usage);
+    const shelf = this.#shelves.get(key);
+    if (shelf) shelf.push(arena);
+    else this.#shelves.set(key, [arena]);
+    this.#idle.add(arena);
+    this.#idleBytes += arena.bytes;
+    if (this.#idle.size > idleArenasKept) this.trim(Infinity);
+  }
+
+  /** Gives the oldest idle buffers back to the device. */
+  trim(bytesKept: number = idleBytesKept): void {
+    for (const arena of this.#idle) {
+      if (this.#idleBytes <= bytesKept && this.#idle.size <= idleArenasKept) return;
+      this.#unshelve(arena);
+      this.#destroy(arena);
+    }
+  }
+
+  close(): void {
+    for (const arena of this.#all) arena.buffer.destroy();
+    this.#all.clear();
+    this.#idle.clear();
+    this.#shelves.clear();
+  }
+
+  #unshelve(arena: Arena): void {
+    const key = shelfOf(arena.bytes, arena.usage);
+    const shelf = this.#shelves.get(key) as Arena[];
+    shelf.splice(shelf.lastIndexOf(arena), 1);
+    if (shelf.length === 0) this.#shelves.delete(key);
+    this.#idle.delete(arena);
+    this.#idleBytes -= arena.bytes;
+  }
+
+  #destroy(arena: Arena): void {
+    this.#all.delete(arena);
+    this.#heldBytes -= arena.bytes;
+    this.commands.retire(arena.buffer);
+  }
+
+  #create(bytes: number, usage: number): Arena {
+    this.trim();
+    let arena = this.#tryCreate(bytes, usage);
+    if (!arena) {
+      this.trim(0);
+      this.commands.submit();
+      arena = this.#tryCreate(bytes, usage);
+    }
+    if (!arena) throw this.#outOfMemory(bytes);
+    this.#all.add(arena);
+    this.#heldBytes += bytes;
+    return arena;
+  }
+
+  #tryCreate(bytes: number, usage: number): Arena | undefined {
+    // The limit is on data: reading a result back must work even when the space is full.
+    if (usage === storageUsage && this.#heldBytes + bytes > this.limit) return undefined;
+    const create = (): Arena => {
+      const buffer = this.device.createBuffer({ size: bytes, usage });
+      return { id: this.#nextId++, buffer, bytes, usage, users: 1, fresh: true };
+    };
+    const arena = this.errors.watch("out-of-memory", create, (_message, failed, late) => {
+      failed.failure = this.#outOfMemory(bytes);
+      if (late) this.errors.record(failed.failure);
+    });
+    return arena.failure ? undefined : arena;
+  }
+
+  #outOfMemory(bytes: number): GranumError {
+    const limit = this.limit < Infinity ? ` of its memoryLimit of ${inMiB(this.limit)}` : "";
+    return new GranumError(
+      "memory",
+      `WebGPU has no memory for ${inMiB(bytes)} more; the space holds ${inMiB(this.#heldBytes)}${limit}. ` +
+        "Dispose of views that you no longer need.",
+    );
+  }
+}
