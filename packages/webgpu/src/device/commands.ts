@@ -3,9 +3,7 @@ import { GranumError } from "@granum/compiler";
 import type { DeviceErrors } from "./errors.js";
 import { usage } from "./flags.js";
 
-const ringBytes = 1 << 18;
-/** The largest block of arguments, which is also the least binding size that WebGPU guarantees. */
-export const maxArgumentBytes = 1 << 16;
+const ringBytes = 1 << 20;
 
 export class Commands {
   /** Arguments and small uploads. It is written just before each submit, so every batch starts at offset 0. */
@@ -35,9 +33,14 @@ export class Commands {
     this.ring = device.createBuffer({ size: ringBytes, usage: usage.uniform | usage.copySource | usage.copyTarget });
   }
 
-  /** An offset in the ring that is good until the next submit. Making room may submit. */
+  /** Submits unless the ring has room for `count` reservations of `bytes` in all. */
+  makeRoom(bytes: number, count: number): void {
+    if (this.#ringUsed + bytes + count * this.#alignment > ringBytes) this.submit();
+  }
+
+  /** An offset in the ring that is good until the next submit. */
   reserve(bytes: number): number {
-    if (this.#ringUsed + bytes > ringBytes) this.submit();
+    this.makeRoom(bytes, 1);
     const offset = this.#ringUsed;
     this.#ringUsed += Math.ceil(bytes / this.#alignment) * this.#alignment;
     return offset;

@@ -47,7 +47,9 @@ export class DeviceErrors {
     } finally {
       const popped = this.#device.popErrorScope().catch(() => null);
       // Chained, so that a cause is recorded before its consequences.
-      this.#scopes = Promise.all([popped, this.#scopes]).then(([error]) => error && failed(error.message, result, true));
+      this.#scopes = Promise.all([popped, this.#scopes]).then(
+        ([error]) => error && failed(error.message, result, true),
+      );
     }
     return result;
   }

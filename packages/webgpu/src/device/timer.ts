@@ -44,7 +44,11 @@ export class KernelTimer {
     };
     const first = 2 * this.#waiting.length;
     this.#commands.beginPass({
-      timestampWrites: { querySet: this.#queries.set, beginningOfPassWriteIndex: first, endOfPassWriteIndex: first + 1 },
+      timestampWrites: {
+        querySet: this.#queries.set,
+        beginningOfPassWriteIndex: first,
+        endOfPassWriteIndex: first + 1,
+      },
     });
   }
 

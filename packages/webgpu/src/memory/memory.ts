@@ -38,6 +38,10 @@ export class DeviceMemory implements Memory<DeviceBlock> {
     this.#queue = queue;
   }
 
+  get largestBlock(): number {
+    return this.#queue.pool.largest;
+  }
+
   allocate(bytes: number, zeroed: boolean): DeviceBlock {
     const { commands, pool } = this.#queue.ready();
     const arena = pool.acquire(bytes, storageUsage);

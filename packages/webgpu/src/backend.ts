@@ -1,0 +1,80 @@
+// Puts the parts together as a Granum backend.
+import { GranumError } from "@granum/compiler";
+import type { Backend } from "@granum/core/backend";
+import { Queue } from "./device/queue.js";
+import { describeAdapter, isSoftware, openDevice } from "./device/start.js";
+import { type Context, WebGPUKernel } from "./launch/kernel.js";
+import { type DeviceBlock, DeviceMemory } from "./memory/memory.js";
+import { type Arena, inMiB } from "./memory/pool.js";
+import type { WebGPUOptions } from "./options.js";
+import { atomicsRegionWords } from "./passes/atomics/digits.js";
+import type { Traits } from "./translate.js";
+
+/** WebGPU does not tell a device's size, so these stand for a large GPU and for a CPU. */
+const residentThreads = { gpu: 262144, software: 4096 } as const;
+const defaultTeamSize = 128;
+
+function traitsOf({ limits, features, adapterInfo: info }: GPUDevice): Traits {
+  const software = isSoftware(info);
+  // Where the size can vary, nothing says which threads form a subgroup.
+  const fixedSubgroups = features.has("subgroups") && info.subgroupMinSize === info.subgroupMaxSize;
+  return {
+    software,
+    storageBindings: limits.maxStorageBuffersPerShaderStage,
+    target: {
+      maxWorkgroupSize: Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
+      workgroupMemoryBytes: limits.maxComputeWorkgroupStorageSize,
+      maxGridWidth: limits.maxComputeWorkgroupsPerDimension,
+      residentThreads: software ? residentThreads.software : residentThreads.gpu,
+      subgroupSize: (fixedSubgroups && info.subgroupMinSize) || 1,
+      vectorScalars: ["f32", "i32", "u32"],
+      nativeWide: false,
+      strictBarriers: true,
+      forwardProgress: false,
+    },
+  };
+}
+
+/**
+ * Starts the backend that `initialize({ space: "webgpu" })` uses. Like `@granum/core/backend`, it is unstable.
+ * Rejects with a "space" error that says why it cannot start.
+ */
+export async function createBackend(options: WebGPUOptions = {}): Promise<Backend> {
+  const { memoryLimit = Infinity } = options;
+  if (typeof memoryLimit !== "number" || !(memoryLimit > 0)) {
+    throw new GranumError("argument", `memoryLimit is ${String(memoryLimit)}. Give a positive number of bytes.`);
+  }
+  const device = options.device ?? (await openDevice(options));
+  const traits = traitsOf(device);
+  const queue = new Queue(device, memoryLimit);
+  const memory = new DeviceMemory(queue);
+  let atomics: Arena | undefined;
+  const context: Context = {
+    queue,
+    memory,
+    traits,
+    atomics(): Arena {
+      if (!atomics || atomics.failure) atomics = memory.allocate(4 * atomicsRegionWords, true).arena;
+      return atomics;
+    },
+  };
+  const { maxWorkgroupSize, subgroupSize } = traits.target;
+  const subgroups = subgroupSize > 1 ? `, subgroups of ${subgroupSize}` : "";
+  const backend: Backend<DeviceBlock> = {
+    name: "WebGPU",
+    description: `${describeAdapter(device.adapterInfo)}; views up to ${inMiB(memory.largestBlock)}${subgroups}`,
+    concurrency: traits.target.residentThreads,
+    capabilities: { gpu: true, nativeF64: false, maxTeamSize: maxWorkgroupSize, defaultTeamSize },
+    memory,
+    compile: (kernel) => new WebGPUKernel(context, kernel),
+    fence: () => queue.finish(),
+    async close(): Promise<void> {
+      try {
+        await queue.close();
+      } finally {
+        if (!options.device) device.destroy();
+      }
+    },
+  };
+  return backend;
+}

@@ -1,0 +1,171 @@
+// Decides which binding holds each buffer, and turns indices into the addresses of 32-bit words in it.
+import type { Kernel } from "@granum/compiler";
+import {
+  add,
+  type Block,
+  type Buffer,
+  type Expr,
+  forEachStatement,
+  i32,
+  isWide,
+  mul,
+  parameter,
+  Rewriter,
+  type Scalar,
+  type Statement,
+  type SystemBuffer,
+  scalarBytes,
+  someStatement,
+} from "@granum/compiler/ir";
+
+/** Memory that the shader declares as one array of words: a binding, or a variable of the workgroup. */
+export type Region = { readonly name: string } & (
+  | /** Allocations, each named by one of the launch's views. */
+  { readonly kind: "views"; readonly place: number; readonly views: readonly number[]; readonly writable: boolean }
+  /** A launch's results and temporaries. */
+  | { readonly kind: "work" }
+  | { readonly kind: "reports" }
+  /** The locks and the pool of 64-bit atomics. */
+  | { readonly kind: "atomics" }
+  | { readonly kind: "workgroup"; readonly words: number }
+);
+export type ViewRegion = Extract<Region, { kind: "views" }>;
+
+export const workRegion: Region = { kind: "work", name: "work" };
+export const reportRegion: Region = { kind: "reports", name: "reports" };
+export const atomicsRegion: Region = { kind: "atomics", name: "atomics" };
+
+/** A region seen as one scalar type. Its index is a word's address. */
+export interface RegionBuffer extends SystemBuffer {
+  readonly role: "region";
+  readonly region: Region;
+  /** Equal for buffers that may overlap. */
+  readonly owner: unknown;
+}
+
+export function regionBuffer(region: Region, scalar: Scalar, owner: unknown = region): RegionBuffer {
+  return { kind: "system", role: "region", name: region.name, scalar, pitch: 4, region, owner };
+}
+
+export const isRegionBuffer = (buffer: Buffer): buffer is RegionBuffer =>
+  buffer.kind === "system" && buffer.role === "region";
+
+/** The parameters from these slots on are the word addresses at which each view, and each temporary, starts. */
+export const firstViewSlot = 1 << 20;
+export const firstTemporarySlot = 1 << 21;
+
+const statementsOf = (kernel: Kernel): Block => [kernel.pattern, ...kernel.epilogue];
+
+export const hasWideAtomics = (kernel: Kernel, kind: Buffer["kind"]): boolean =>
+  someStatement(statementsOf(kernel), (s) => s.kind === "atomic" && s.buffer.kind === kind && isWide(s.buffer.scalar));
+
+/** Splits a list into `count` runs whose lengths differ by at most one. */
+function evenRuns<T>(items: readonly T[], count: number): T[][] {
+  const edge = (run: number): number => Math.ceil((run * items.length) / count);
+  return Array.from({ length: count }, (_, run) => items.slice(edge(run), edge(run + 1)));
+}
+
+/** Where a kernel's views are bound. Each allocation is bound once; when bindings run out, allocations share them. */
+export class ViewLayout {
+  /** The writable ones come first. */
+  readonly regions: ViewRegion[] = [];
+  readonly #byAlias = new Map<number, ViewRegion>();
+
+  constructor(kernel: Kernel, storageBindings: number) {
+    const viewOf = new Map<number, number>();
+    const writtenAliases = new Set<number>();
+    forEachStatement(statementsOf(kernel), (s) => {
+      if (!("buffer" in s) || s.buffer?.kind !== "view") return;
+      viewOf.set(s.buffer.alias, s.buffer.view);
+      if (s.kind !== "load") writtenAliases.add(s.buffer.alias);
+    });
+    const aliases = [...viewOf.keys()].sort((a, b) => a - b);
+    const written = aliases.filter((alias) => writtenAliases.has(alias));
+    const read = aliases.filter((alias) => !writtenAliases.has(alias));
+
+    const needsWork = kernel.pattern.fold !== undefined || kernel.team !== undefined;
+    const needsAtomics = hasWideAtomics(kernel, "view") || hasWideAtomics(kernel, "scratch");
+    const free = storageBindings - Number(needsWork) - Number(kernel.sites.length > 0) - Number(needsAtomics);
+    const bindings = Math.min(free, aliases.length);
+    const fairShare = Math.max(1, Math.round((bindings * written.length) / aliases.length));
+    const forWritten = written.length === 0 ? 0 : Math.min(fairShare, bindings - Math.min(1, read.length));
+
+    const bind = (run: readonly number[], writable: boolean): void => {
+      const place = this.regions.length;
+      const views = run.map((alias) => viewOf.get(alias) as number);
+      const region: ViewRegion = { kind: "views", name: `views${place}`, place, views, writable };
+      this.regions.push(region);
+      for (const alias of run) this.#byAlias.set(alias, region);
+    };
+    for (const run of evenRuns(written, forWritten)) bind(run, true);
+    for (const run of evenRuns(read, Math.min(read.length, bindings - forWritten))) bind(run, false);
+  }
+
+  regionOf(alias: number): ViewRegion {
+    return this.#byAlias.get(alias) as ViewRegion;
+  }
+}
+
+interface Placement {
+  readonly buffer: RegionBuffer;
+  readonly start: Expr;
+  readonly wordsPerIndex: number;
+}
+
+class AddressRewriter extends Rewriter {
+  readonly #placements = new Map<Buffer, Placement | undefined>();
+  readonly #viewStarts = new Map<number, Expr>();
+
+  constructor(
+    private readonly layout: ViewLayout,
+    private readonly temporaries: readonly SystemBuffer[],
+    private readonly atomicBuffers: ReadonlySet<Buffer>,
+  ) {
+    super();
+  }
+
+  override statement(statement: Statement, out: Statement[]): void {
+    const copy = this.copy(statement);
+    if (copy.kind !== "load" && copy.kind !== "store" && copy.kind !== "atomic") {
+      out.push(copy);
+      return;
+    }
+    if (!this.#placements.has(copy.buffer)) this.#placements.set(copy.buffer, this.#place(copy.buffer));
+    const place = this.#placements.get(copy.buffer);
+    if (!place) out.push(copy);
+    else
+      out.push({ ...copy, buffer: place.buffer, index: add(place.start, mul(copy.index, i32(place.wordsPerIndex))) });
+  }
+
+  #place(buffer: Buffer): Placement | undefined {
+    const { scalar } = buffer;
+    if (buffer.kind === "view") {
+      const first = this.#viewStarts.get(buffer.view) ?? parameter("i32", firstViewSlot + buffer.view, buffer.name);
+      this.#viewStarts.set(buffer.view, first);
+      return {
+        buffer: regionBuffer(this.layout.regionOf(buffer.alias), scalar, buffer.alias),
+        start: add(first, i32(buffer.byteOffset / 4)),
+        wordsPerIndex: buffer.pitch / 4,
+      };
+    }
+    const wordsPerIndex = scalarBytes[scalar] / 4;
+    if (buffer.kind === "system") {
+      const slot = firstTemporarySlot + this.temporaries.indexOf(buffer);
+      const start = buffer.role === "results" ? i32(0) : parameter("i32", slot, buffer.name);
+      return { buffer: regionBuffer(workRegion, scalar, buffer), start, wordsPerIndex };
+    }
+    if (buffer.kind !== "scratch" || !this.atomicBuffers.has(buffer)) return undefined;
+    const name = `shared${this.#placements.size}`;
+    const region: Region = { kind: "workgroup", name, words: Math.max(1, buffer.length) * wordsPerIndex };
+    return { buffer: regionBuffer(region, scalar), start: i32(0), wordsPerIndex };
+  }
+}
+
+/** Moves views, system buffers, and scratch that has atomics, into regions. */
+export function addressRegions(block: Block, layout: ViewLayout, temporaries: readonly SystemBuffer[]): Block {
+  const atomicBuffers = new Set<Buffer>();
+  forEachStatement(block, (statement) => {
+    if (statement.kind === "atomic") atomicBuffers.add(statement.buffer);
+  });
+  return new AddressRewriter(layout, temporaries, atomicBuffers).block(block);
+}

@@ -1,0 +1,62 @@
+// From a kernel to WGSL: the passes in their order. It needs a device's traits, but no device.
+import type { Kernel } from "@granum/compiler";
+import { type GpuProgram, type GpuTarget, lowerForGpu, type Stage } from "@granum/compiler/gpu";
+import type { Block } from "@granum/compiler/ir";
+import { emulateWide, expandMaths } from "@granum/compiler/maths";
+import { settleWorkgroupSize } from "./passes/atomics/digits.js";
+import { lowerAtomics } from "./passes/atomics/index.js";
+import { workgroupLocks } from "./passes/atomics/locked.js";
+import { addressRegions, hasWideAtomics, ViewLayout } from "./passes/regions.js";
+import { printModule, type Shader } from "./wgsl/module.js";
+
+export interface Traits {
+  readonly target: GpuTarget;
+  readonly storageBindings: number;
+  /** A CPU divides exactly, and does not fuse the multiply-add that would mend a GPU's quotient. */
+  readonly software: boolean;
+}
+
+export interface TranslatedStage {
+  readonly shader: Shader;
+  /** Runs after each dispatch of `shader`, to finish its f64 adds. */
+  readonly settle: Shader | undefined;
+  /** The most workgroups that may be dispatched. They take turns at the rest. */
+  readonly workgroupLimit: number;
+  readonly notes: readonly string[];
+}
+
+export class Translation {
+  readonly program: GpuProgram;
+  readonly layout: ViewLayout;
+
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly traits: Traits,
+  ) {
+    const { target } = traits;
+    const lockBytes = hasWideAtomics(kernel, "scratch") ? 4 * workgroupLocks : 0;
+    this.program = lowerForGpu(kernel, { ...target, workgroupMemoryBytes: target.workgroupMemoryBytes - lockBytes });
+    this.layout = new ViewLayout(kernel, traits.storageBindings);
+  }
+
+  stage({ body, workgroupSize }: Stage): TranslatedStage {
+    const atomics = lowerAtomics(addressRegions(body, this.layout, this.program.temporaries));
+    return {
+      shader: this.#print(atomics.block, workgroupSize, atomics.threadLimit < Infinity),
+      settle: atomics.settle && this.#print(atomics.settle, settleWorkgroupSize, false),
+      workgroupLimit: Math.ceil(atomics.threadLimit / workgroupSize),
+      notes: atomics.notes,
+    };
+  }
+
+  #print(block: Block, workgroupSize: number, throttled: boolean): Shader {
+    const { fastMath } = this.kernel;
+    const expanded = expandMaths(block, [], {
+      target: "webgpu",
+      // The device's other functions are wrong, not merely rough, outside a small range.
+      keep: (op, type) => fastMath && type === "f32" && (op === "exp" || op === "log" || op === "log2"),
+    });
+    const mendRounding = !fastMath && !this.traits.software;
+    return printModule(emulateWide(expanded.block, []).block, { workgroupSize, throttled, mendRounding });
+  }
+}

@@ -1,0 +1,175 @@
+// WGSL's spelling, for the compiler's C-family printer.
+import { type Dialect, type Lines, loopClauses, type PrintContext, type Typed } from "@granum/compiler/c";
+import {
+  type Allocate,
+  type Atomic,
+  type Constant,
+  type Expr,
+  type For,
+  faultWords,
+  type Load,
+  loadedType,
+  type Operation,
+  type OwnBuffer,
+  type Parameter,
+  type Store,
+  type Target,
+} from "@granum/compiler/ir";
+import { isRegionBuffer } from "../passes/regions.js";
+import { Helpers } from "./helpers.js";
+import { Operations } from "./operations.js";
+import type { Regions } from "./regions.js";
+import { literalOf, runtimeZero, scalarName, typeName } from "./types.js";
+import { Uniforms } from "./uniforms.js";
+
+/** Every launch's arguments start with these words. */
+export const launchHeader = { zero: 0, ticket: 1, workgroups: 2, words: 3 } as const;
+
+const namedCalls: Readonly<Record<string, string>> = { threadId: "thread", workgroupId: "group", zero: runtimeZero };
+const shuffles: Readonly<Record<string, string>> = {
+  shuffle: "subgroupShuffle",
+  shuffleUp: "subgroupShuffleUp",
+  shuffleXor: "subgroupShuffleXor",
+};
+
+export const arrayType = ({ scalar, length }: OwnBuffer): string =>
+  `array<${scalarName(loadedType(scalar))}, ${Math.max(1, length)}>`;
+
+export class WgslDialect implements Dialect {
+  readonly hasGoto = false;
+  readonly forever = "loop";
+  readonly helpers = new Helpers();
+  /** Each field's source is its first slot. */
+  readonly arguments = new Uniforms<number>("launch", "captured numbers and arrays", launchHeader.words);
+  /** In a buffer, because drivers copy a constant array into each thread's memory to index it. */
+  readonly constants = new Uniforms<readonly number[]>("constants", "constant tables", 0);
+  usesSubgroups = false;
+  usesBarriers = false;
+  readonly #parameters = new Map<string, { readonly name: string; readonly initial: string }>();
+  readonly #operations: Operations;
+
+  constructor(
+    private readonly regions: Regions,
+    mendRounding: boolean,
+  ) {
+    this.#operations = new Operations(this.helpers, mendRounding);
+  }
+
+  /** The lines that name the parameters printed so far. */
+  get parameterDeclarations(): string[] {
+    return [...this.#parameters.values()].map(({ name, initial }) => `let ${name} = ${initial};`);
+  }
+
+  constant(constant: Constant): string {
+    return literalOf(constant);
+  }
+
+  parameter({ slot, type, name }: Parameter, context: PrintContext): string {
+    const key = `${slot} ${type}`;
+    const known = this.#parameters.get(key) ?? {
+      name: context.fresh(name),
+      initial: this.arguments.read(this.arguments.field(key, slot, type, 1)),
+    };
+    this.#parameters.set(key, known);
+    return known.name;
+  }
+
+  operation(operation: Operation, args: readonly string[]): string {
+    return this.#operations.print(operation, args);
+  }
+
+  namedCall(name: string): string {
+    if (!namedCalls[name]) throw new Error(`Internal error: WGSL has no "${name}".`);
+    return namedCalls[name];
+  }
+
+  declareValue(name: string, _of: Typed, initial: string): string {
+    return `let ${name} = ${initial};`;
+  }
+
+  declareVariable(name: string, of: Typed): string {
+    return `var ${name}: ${typeName(of)};`;
+  }
+
+  declareLocal(name: string, buffer: OwnBuffer): Lines {
+    return `var ${name}: ${arrayType(buffer)};`;
+  }
+
+  forHead(index: string, begin: string, end: string, loop: For): Lines {
+    return `for (var ${index} = ${begin}; ${loopClauses(index, end, loop.step)})`;
+  }
+
+  routineHead(name: string, parameters: readonly (Typed & { readonly name: string })[], result: Typed): string {
+    const list = parameters.map((parameter) => `${parameter.name}: ${typeName(parameter)}`);
+    return `fn ${name}(${list.join(", ")}) -> ${typeName(result)}`;
+  }
+
+  load(load: Load, context: PrintContext): string {
+    const { buffer, result } = load;
+    if (isRegionBuffer(buffer)) return this.regions.load(load, this.#index(load.index, 2 ** 30, context));
+    if (buffer.kind === "table") {
+      const field = this.arguments.field(buffer, buffer.slot, result.type, buffer.length);
+      return this.arguments.read(field, this.#index(load.index, buffer.length, context));
+    }
+    if (buffer.kind === "constant") {
+      const field = this.constants.field(buffer.data, buffer.data, result.type, buffer.data.length);
+      return this.constants.read(field, this.#index(load.index, buffer.data.length, context));
+    }
+    return this.#element(buffer as OwnBuffer, load.index, context);
+  }
+
+  store(store: Store, context: PrintContext): Lines {
+    const { buffer, index, value } = store;
+    if (isRegionBuffer(buffer)) return this.regions.store(store, this.#index(index, 2 ** 30, context), context);
+    return `${this.#element(buffer as OwnBuffer, index, context)} = ${context.expr(value)};`;
+  }
+
+  allocate({ buffer }: Allocate, context: PrintContext): Lines {
+    return `${context.buffer(buffer)} = ${arrayType(buffer as OwnBuffer)}();`;
+  }
+
+  atomic(atomic: Atomic, result: string | undefined, context: PrintContext): Lines {
+    return this.regions.atomic(atomic, this.#index(atomic.index, 2 ** 30, context), result, context);
+  }
+
+  target({ name, args, buffer }: Target, [result]: readonly string[], context: PrintContext): Lines {
+    if (name === "uniformLoad") {
+      this.usesBarriers = true;
+      return `let ${result} = workgroupUniformLoad(&${this.#element(buffer as OwnBuffer, args[0], context)});`;
+    }
+    if (name === "barrier" || name === "storageBarrier") {
+      this.usesBarriers = true;
+      return name === "barrier" ? "workgroupBarrier();" : ["storageBarrier();", "workgroupBarrier();"];
+    }
+    const [first, ...rest] = args.map((arg) => context.expr(arg));
+    if (shuffles[name]) {
+      this.usesSubgroups = true;
+      return `let ${result} = ${shuffles[name]}(${first}, ${rest[0]});`;
+    }
+    if (name === "fault") {
+      const details = Array.from({ length: faultWords }, (_, k) => rest[k] ?? "0u");
+      return `${this.helpers.call("js_fault", first, `vec4(${details.join(", ")})`)};`;
+    }
+    if (name !== "log") throw new Error(`Internal error: WGSL has no "${name}".`);
+    const at = context.fresh("log");
+    const stores = rest.map((word, k) => `  atomicStore(&reports[${at} + ${k}u], ${word});`);
+    return [
+      `let ${at} = ${this.helpers.call("js_log", first, `${rest.length}u`)};`,
+      `if (${at} != 0u) {`,
+      ...stores,
+      "}",
+    ];
+  }
+
+  #element(buffer: OwnBuffer, index: Expr, context: PrintContext): string {
+    return `${context.buffer(buffer)}[${this.#index(index, buffer.length, context)}]`;
+  }
+
+  /** As a u32. A constant that is out of range would not compile, even where a check guards it. */
+  #index(index: Expr, length: number, context: PrintContext): string {
+    const text = context.expr(index);
+    if (index.kind !== "constant") return `u32(${text})`;
+    const place = Number(index.value);
+    return place >= 0 && place < length ? `${place}u` : `u32(${this.#operations.late(index, text)})`;
+  }
+}

@@ -1,0 +1,88 @@
+// Prints one entry point as a whole WGSL module, and says what must be bound to it.
+import { Printer } from "@granum/compiler/c";
+import type { Block, OwnBuffer } from "@granum/compiler/ir";
+import { schedule } from "@granum/compiler/passes";
+import type { Region } from "../passes/regions.js";
+import { arrayType, launchHeader, WgslDialect } from "./dialect.js";
+import { Regions } from "./regions.js";
+import { components, writeScalar } from "./types.js";
+import type { Field, Uniforms } from "./uniforms.js";
+
+export const bindingOf = { arguments: 0, constants: 1, firstRegion: 2 } as const;
+
+export interface Shader {
+  readonly code: string;
+  readonly argumentFields: readonly Field<number>[];
+  readonly argumentBytes: number;
+  readonly constants: ArrayBuffer | undefined;
+  /** In the order of their bindings. */
+  readonly regions: readonly Region[];
+}
+
+export interface ModuleOptions {
+  readonly workgroupSize: number;
+  /** Whether a few workgroups take turns at the work of all. */
+  readonly throttled: boolean;
+  readonly mendRounding: boolean;
+}
+
+function constantBytes(constants: Uniforms<readonly number[]>): ArrayBuffer | undefined {
+  if (constants.bytes === 0) return undefined;
+  const bytes = new DataView(new ArrayBuffer(constants.bytes));
+  for (const { source, type, byteOffset } of constants.fields) {
+    const size = type.endsWith("64") ? 8 : 4;
+    for (const [k, value] of source.entries()) writeScalar(bytes, byteOffset + k * size, type, value);
+  }
+  return bytes.buffer;
+}
+
+function entryPoint({ workgroupSize, throttled }: ModuleOptions, usesBarriers: boolean): string {
+  const inTurns = [
+    `for (var group = id.x; group < launch[0].${components[launchHeader.workgroups]}; group += grid.x) {`,
+    "  work_of(thread, group);",
+    ...(usesBarriers ? ["  workgroupBarrier();"] : []),
+    "}",
+  ];
+  return [
+    `@compute @workgroup_size(${workgroupSize})`,
+    "fn main(",
+    "  @builtin(local_invocation_index) thread: u32,",
+    "  @builtin(workgroup_id) id: vec3<u32>,",
+    "  @builtin(num_workgroups) grid: vec3<u32>,",
+    ") {",
+    ...(throttled ? inTurns : ["work_of(thread, id.x + id.y * grid.x);"]).map((line) => `  ${line}`),
+    "}",
+  ].join("\n");
+}
+
+/** The block's memory must be in regions, and its atomics and 64-bit arithmetic emulated. */
+export function printModule(block: Block, options: ModuleOptions): Shader {
+  const regions = new Regions(block);
+  const dialect = new WgslDialect(regions, options.mendRounding);
+  const printer = new Printer(dialect);
+  const body = printer.body(schedule(block));
+  const constants = constantBytes(dialect.constants);
+  const scratch = [...printer.buffers].filter(([buffer]) => buffer.kind === "scratch");
+  const declarations = [
+    ...(dialect.usesSubgroups ? ["enable subgroups;", "diagnostic(off, subgroup_uniformity);"] : []),
+    dialect.arguments.declaration(bindingOf.arguments),
+    ...(constants ? [dialect.constants.declaration(bindingOf.constants)] : []),
+    ...regions.declarations(bindingOf.firstRegion),
+    ...scratch.map(([buffer, name]) => `var<workgroup> ${name}: ${arrayType(buffer as OwnBuffer)};`),
+  ];
+  const parameters = dialect.parameterDeclarations.map((line) => `  ${line}`);
+  const parts = [
+    declarations.join("\n"),
+    ...dialect.helpers.definitions,
+    ...printer.routines,
+    ["fn work_of(thread: u32, group: u32) {", ...parameters, body, "}"].join("\n"),
+    entryPoint(options, dialect.usesBarriers),
+  ];
+  return {
+    code: `${parts.join("\n\n")}\n`,
+    argumentFields: dialect.arguments.fields,
+    argumentBytes: dialect.arguments.bytes,
+    constants,
+    regions: regions.bound,
+  };
+}
