@@ -26,3 +26,6 @@ export function isCold(_routine: Routine): boolean {
 export function emulateWide(block: Block, tail: readonly Expr[] = []): Code {
   return { block, tail };
 }
+
+export type { Complex } from "./public/complex.js";
+export { bits, complex, special } from "./public/index.js";
