@@ -5,6 +5,8 @@ export default defineConfig({
     include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
     // Tests load the built packages as a user's Node would.
     server: { deps: { external: [/packages\/[^/]+\/dist\//] } },
+    reporters: ["default", ...(process.env.GRANUM_TEST_TALLY ? ["./scripts/tally-reporter.mjs"] : [])],
+    maxConcurrency: 2,
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -1,0 +1,33 @@
+// `granum run`: runs a program in this process, under the plugin's loader.
+import { realpathSync, statSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import type { SpaceName } from "@granum/core";
+import { coreFor } from "./core.js";
+
+export interface RunOptions {
+  readonly space?: SpaceName;
+  readonly threads?: number;
+}
+
+export async function run(
+  file: string,
+  words: readonly string[],
+  { space, threads }: RunOptions,
+  fail: (message: string) => never,
+): Promise<void> {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats) fail(`there is no file ${file}.`);
+  if (!stats.isFile()) fail(`${file} is not a file.`);
+  const path = realpathSync(file);
+  process.argv = [process.execPath, path, ...words];
+
+  // Through the environment, the choice also holds when the program calls `initialize` itself.
+  if (threads !== undefined) process.env.GRANUM_THREADS = String(threads);
+  if (space !== undefined) process.env.GRANUM_SPACE = space;
+  // Loaded before the loader is, as Granum's own modules are marked already and would only be slowed by it.
+  const { initialize } = await coreFor(path);
+  if (space !== undefined) await initialize().catch((error: Error) => fail(error.message));
+
+  await import("@granum/plugin/register");
+  await import(pathToFileURL(path).href);
+}

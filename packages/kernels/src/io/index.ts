@@ -1,0 +1,3 @@
+// File formats.
+export { type ReadOptions, readMatrixMarket } from "./matrix-market/read.js";
+export type { FileSource } from "./source.js";

@@ -1,0 +1,120 @@
+// Collects the entries of a Matrix Market file as it lists them.
+import type { Header } from "./header.js";
+import type { Scanner } from "./scanner.js";
+
+/** Beyond this many rows, each entry may stand for at most `mostRowsPerEntry` of them. */
+const freeRows = 2 ** 24;
+const mostRowsPerEntry = 16;
+
+export class Entries {
+  /** Of those kept. An array's zeros are not. */
+  length = 0;
+  /** A row and a column, from 0, for each entry. */
+  positions = new Int32Array(0);
+  /** `width` numbers for each entry. */
+  values = new Float64Array(0);
+  readonly width: 1 | 2;
+
+  #listed = 0;
+  #lastLine: number;
+  /** Which side of the diagonal a symmetric file lists: 1 below, -1 above, 0 not yet known. */
+  #side = 0;
+  #arrayRow: number;
+  #arrayColumn = 0;
+  readonly #expected: string;
+
+  constructor(
+    readonly header: Header,
+    readonly scanner: Scanner,
+  ) {
+    const { field, format } = header;
+    this.width = field === "complex" ? 2 : 1;
+    this.#lastLine = header.sizeLine;
+    this.#arrayRow = this.#firstRowOf(0);
+    const value = field === "complex" ? "a real and an imaginary part" : "a value";
+    const coordinates = field === "pattern" ? "a row and a column" : `a row, a column and ${value}`;
+    this.#expected = format === "array" ? value : coordinates;
+  }
+
+  readLine(): void {
+    const { scanner, header } = this;
+    if (this.#listed++ === header.count) {
+      throw scanner.error(`there are more entries than the ${header.count} that line ${header.sizeLine} promises.`);
+    }
+    const isArray = header.format === "array";
+    const row = isArray ? this.#arrayRow : this.#index("the row", header.rows);
+    const column = isArray ? this.#arrayColumn : this.#index("the column", header.columns);
+    const re = this.#realPart();
+    const im = this.width === 2 ? scanner.real("the imaginary part") : 0;
+    if (header.symmetry !== "general") this.#checkSymmetry(row, column, re, im);
+    this.#lastLine = scanner.line;
+    scanner.endLine(this.#expected);
+
+    if (isArray && ++this.#arrayRow === header.rows) this.#arrayRow = this.#firstRowOf(++this.#arrayColumn);
+    if (!isArray || re !== 0 || im !== 0) this.#keep(row, column, re, im);
+  }
+
+  /** Call it at the end of the file. */
+  finish(): void {
+    const { count, rows, sizeLine } = this.header;
+    if (this.#listed < count) {
+      const problem = `the file ends after ${this.#listed} of the ${count} entries that line ${sizeLine} promises.`;
+      throw this.scanner.error(`${problem} It may have been cut short.`, this.#lastLine);
+    }
+    if (rows > freeRows && rows > mostRowsPerEntry * count) {
+      const limit = `Past ${freeRows} rows, a file needs an entry for every ${mostRowsPerEntry}.`;
+      throw this.scanner.error(`${count} entries cannot back ${rows} rows. ${limit}`, sizeLine);
+    }
+  }
+
+  #firstRowOf(column: number): number {
+    const { symmetry } = this.header;
+    if (symmetry === "general") return 0;
+    return symmetry === "skew-symmetric" ? column + 1 : column;
+  }
+
+  #index(what: string, extent: number): number {
+    const index = this.scanner.whole(what);
+    if (index >= 1 && index <= extent) return index - 1;
+    throw this.scanner.error(`${what} is ${index}, but must be from 1 to ${extent}.`);
+  }
+
+  #realPart(): number {
+    const { field } = this.header;
+    if (field === "pattern") return 1;
+    return field === "integer" ? this.scanner.whole("the value") : this.scanner.real("the value");
+  }
+
+  #checkSymmetry(row: number, column: number, re: number, im: number): void {
+    const { symmetry } = this.header;
+    const side = Math.sign(row - column);
+    if (side === 0 && symmetry === "skew-symmetric" && (re !== 0 || im !== 0)) {
+      throw this.scanner.error("a skew-symmetric matrix has only zeros on its diagonal.");
+    }
+    this.#side ||= side;
+    if (side !== 0 && side !== this.#side) {
+      throw this.scanner.error(
+        `a ${symmetry} file lists one triangle, but this one has entries in both. If it lists all, mark it "general".`,
+      );
+    }
+  }
+
+  #keep(row: number, column: number, re: number, im: number): void {
+    const at = this.length++;
+    if (2 * at === this.positions.length) this.#grow();
+    this.positions[2 * at] = row;
+    this.positions[2 * at + 1] = column;
+    this.values[this.width * at] = re;
+    if (this.width === 2) this.values[2 * at + 1] = im;
+  }
+
+  /** Room follows the data that has come, and not the size line's promise. */
+  #grow(): void {
+    const capacity = Math.min(this.header.count, Math.max(4096, 4 * this.length));
+    const [positions, values] = [new Int32Array(2 * capacity), new Float64Array(this.width * capacity)];
+    positions.set(this.positions);
+    values.set(this.values);
+    this.positions = positions;
+    this.values = values;
+  }
+}

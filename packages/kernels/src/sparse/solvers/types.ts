@@ -1,0 +1,38 @@
+// What the iterative solvers take and give.
+import type { DType, f64, View } from "@granum/core";
+import type { RoutineOptions } from "../../common/types.js";
+
+/** Sets `y` to `A x`, for a matrix that is never stored. */
+export type LinearOperator<D extends DType = f64> = (x: View<D>, y: View<D>) => void | Promise<void>;
+
+/** A cheap approximation M of a matrix. */
+export interface Preconditioner<D extends DType = f64> {
+  /** Sets `z` to the solution of `M z = r`. */
+  apply(r: View<D>, z: View<D>): void | Promise<void>;
+  /** Present where `apply` only multiplies each element by this. A solver then folds it into its own kernels. */
+  readonly scaling?: View<D>;
+}
+
+/** How far a solve has come. */
+export interface SolverProgress {
+  readonly iterations: number;
+  /** `|b - A x| / |b|`. While the solve runs, this is the solver's running estimate. */
+  readonly residual: number;
+}
+
+/** How a solve ended. */
+export interface SolverResult extends SolverProgress {
+  /** False where the iterations ran out, or rounding stopped the residual from falling. */
+  readonly converged: boolean;
+}
+
+/** Options of an iterative solver. */
+export interface SolverOptions<D extends DType = f64> extends RoutineOptions {
+  /** The bound on `|b - A x| / |b|`. Default: 1e-8 in f64 and 1e-5 in f32. */
+  readonly tolerance?: number;
+  /** Default: ten times the number of unknowns. */
+  readonly maxIterations?: number;
+  readonly preconditioner?: Preconditioner<D>;
+  /** Called after every iteration on a CPU, and after every few on a GPU. If it throws, the solve stops. */
+  readonly onProgress?: (progress: SolverProgress) => void;
+}

@@ -1,0 +1,57 @@
+// Gets a fresh clone ready to run. Uses nothing from node_modules, which may not be there yet.
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("..", import.meta.url));
+
+/** Runs a command in the repository's root, and gives whether it succeeded. */
+export function run(command, words, options = {}) {
+  // On Windows npm and npx are batch files, which only a shell can start.
+  const shell = process.platform === "win32" && command !== process.execPath;
+  const { status, error } = spawnSync(command, words, { cwd: root, stdio: "inherit", shell, ...options });
+  if (error) console.error(`Could not run ${command}: ${error.message}`);
+  return status === 0;
+}
+
+function stop(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+export function install() {
+  const [major, minor] = process.versions.node.split(".").map(Number);
+  if (major < 20 || (major === 20 && minor < 20))
+    stop(`Granum needs Node 20.20 or later, but this is ${process.version}.`);
+  const modified = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (modified("node_modules/.package-lock.json") >= modified("package-lock.json")) return;
+  console.log("Installing dependencies");
+  const words = ["install", "--no-save", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"];
+  if (!run("npm", words)) stop("Installing failed: see npm's message above.");
+}
+
+/** JavaScript only, which is all that running needs. */
+export function build() {
+  const folders = readdirSync(join(root, "packages")).map((name) => join("packages", name));
+  if (!run(process.execPath, ["scripts/build-package.mjs", ...folders])) stop("The build failed: see above.");
+}
+
+const chromiumFolders = [
+  "/usr/lib/chromium",
+  "/usr/lib/chromium-browser",
+  "/usr/lib64/chromium-browser",
+  "/opt/google/chrome",
+];
+
+function hasGpu() {
+  if (["/dev/nvidiactl", "/dev/dxg"].some(existsSync)) return true;
+  return existsSync("/dev/dri") && readdirSync("/dev/dri").some((name) => name.startsWith("render"));
+}
+
+/** On Linux without a GPU, points WebGPU at the software Vulkan driver that Chromium ships. */
+export function useSoftwareGpuIfNeeded() {
+  if (process.platform !== "linux" || process.env.VK_ICD_FILENAMES || process.env.VK_DRIVER_FILES || hasGpu()) return;
+  const driver = chromiumFolders.map((folder) => join(folder, "vk_swiftshader_icd.json")).find(existsSync);
+  if (driver) process.env.VK_ICD_FILENAMES = driver;
+}

@@ -1,0 +1,28 @@
+// A vitest reporter that lists skipped tests, fails unexpected ones in CI, and leaves the counts for `npm test`.
+import { writeFileSync } from "node:fs";
+
+/** What a CI machine may lack. */
+const excusable = /real GPU|CUDA|\.\.\/shared/i;
+
+export default class TallyReporter {
+  onTestRunEnd(modules, unhandledErrors) {
+    const tally = { passed: 0, failed: unhandledErrors.length };
+    const skips = new Map();
+    for (const module of modules) {
+      if (module.errors().length > 0) tally.failed++;
+      for (const test of module.children.allTests()) {
+        const { state, note } = test.result();
+        if (state === "passed" || state === "failed") {
+          tally[state]++;
+          continue;
+        }
+        const unexpected = Boolean(process.env.CI) && !excusable.test(`${test.fullName} ${note}`);
+        if (unexpected) tally.failed++;
+        const line = `${unexpected ? "FAILED, as CI may not skip" : "Skipped"}: ${note ?? test.fullName}`;
+        skips.set(line, (skips.get(line) ?? 0) + 1);
+      }
+    }
+    for (const [line, count] of skips) console.log(count > 1 ? `${line} (${count} tests)` : line);
+    writeFileSync(process.env.GRANUM_TEST_TALLY, JSON.stringify(tally));
+  }
+}
