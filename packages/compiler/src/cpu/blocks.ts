@@ -20,7 +20,8 @@ const fewVectors = 8;
 const longestSide = 2 ** 30;
 
 function pointsPerBlock({ cost, lanes }: Split, points: number): number {
-  const wanted = Math.max(Math.ceil(leastBlockCost / cost), Math.ceil(points / usualMostBlocks));
+  // The square root hedges against a loop that was taken for long and is short.
+  const wanted = Math.ceil(Math.max(leastBlockCost / cost, points / usualMostBlocks, Math.sqrt(points) / 4));
   if (wanted < lanes && points < fewVectors * lanes) return wanted;
   return Math.ceil(wanted / lanes) * lanes;
 }

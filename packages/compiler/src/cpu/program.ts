@@ -12,13 +12,14 @@ import { faultWords, logWords, type Routine, type SystemBuffer } from "../ir/ker
 import type { Block } from "../ir/statement.js";
 
 /** No address that generated code uses may be lower, so that it can fold small offsets into its instructions. */
-export const lowestAddress = 4096;
+export const lowestAddress = 1024;
 
 export type EntryName = "run" | "carry" | "write" | "finish";
 
 /**
  * Called as `(argumentsAddress, workspaceAddress, first, end)`, for the blocks in [first, end). It returns nothing.
- * The body is scheduled, and holds only read, assign, load, store, atomic, if, scope, loop, for, break and let.
+ * The body holds only read, assign, load, store, atomic, if, scope, loop, for, break and let.
+ * For a native target it is scheduled; `emitWasm` does that itself, once it has turned indices into addresses.
  * Its buffers are views, constants and `RegionBuffer`s. A parameter is `arguments[slot]`, converted to its type.
  */
 export interface Entry {
@@ -93,11 +94,10 @@ export interface Split {
 export interface CpuProgram {
   readonly pattern: "for" | "reduce" | "scan";
   readonly entries: readonly Entry[];
-  /** What the entries call, scheduled, each after those that it calls. They keep their local and constant buffers. */
+  /** What the entries call, each after those that it calls. Native ones are scheduled, and keep their local buffers. */
   readonly routines: readonly Routine[];
   readonly slots: ArgumentSlots;
   readonly split: Split;
-  /** Includes room for the routines' local buffers. */
   readonly workspaceBytes: number;
   /** 0 unless the kernel folds. */
   readonly partialBytes: number;

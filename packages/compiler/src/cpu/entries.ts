@@ -1,0 +1,198 @@
+// Writes a program's entry functions around the loops of its pattern. See program.ts for what each one does.
+import {
+  add,
+  convert,
+  div,
+  type Expr,
+  eq,
+  type Fold,
+  i32,
+  type Kernel,
+  le,
+  lt,
+  min,
+  mul,
+  ne,
+  type Pattern,
+  Rewriter,
+  type Statement,
+  sub,
+  u32,
+  value,
+} from "../ir/index.js";
+import { Accumulator, join, rounds, type Tuple } from "./accumulator.js";
+import { planSlots } from "./blocks.js";
+import { type Box, type LoopNest, scanStretch } from "./loops.js";
+import { type Entry, type EntryName, faultRecord, type RegionBuffer } from "./program.js";
+import { type Regions, regionBuffer } from "./regions.js";
+import { assign, blockOf, breakIf, count, load, read, store, variable, when } from "./statements.js";
+import { clampedEnd } from "./teams.js";
+
+const memberBytes = 8;
+
+function entry(name: EntryName, fill: (first: Expr, end: Expr, out: Statement[]) => void): Entry {
+  const [first, end] = [value("i32", "first"), value("i32", "end")];
+  return { name, first, end, body: blockOf((out) => fill(first, end, out)) };
+}
+
+/** One tuple for each block, and one more. */
+class Partials {
+  readonly bytes: number;
+  readonly #members: readonly RegionBuffer[];
+
+  constructor(private readonly fold: Fold) {
+    this.bytes = memberBytes * fold.identity.length;
+    this.#members = fold.identity.map(({ type }, k) => {
+      if (type === "number" || type === "bigint") throw new Error("The CPU compiler takes machine types only.");
+      return regionBuffer("partial", "partials", type === "bool" ? "u32" : type, memberBytes * k, this.bytes);
+    });
+  }
+
+  get(slot: Expr, out: Statement[]): Tuple {
+    return this.#members.map((member, k) => {
+      const stored = load(member, slot, out);
+      return this.fold.identity[k].type === "bool" ? ne(stored, u32(0)) : stored;
+    });
+  }
+
+  set(slot: Expr, tuple: Tuple, out: Statement[]): void {
+    for (const [k, member] of this.#members.entries()) {
+      store(member, slot, tuple[k].type === "bool" ? convert("u32", tuple[k]) : tuple[k], out);
+    }
+  }
+}
+
+export class EntryWriter {
+  readonly #pattern: Pattern;
+  readonly #partials: Partials | undefined;
+
+  /** The kernel's pattern holds no others. */
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly order: readonly number[],
+    private readonly regions: Regions,
+  ) {
+    this.#pattern = kernel.pattern;
+    this.#partials = kernel.pattern.fold && new Partials(kernel.pattern.fold);
+  }
+
+  get partialBytes(): number {
+    return this.#partials?.bytes ?? 0;
+  }
+
+  entries(nest: LoopNest): Entry[] {
+    const { fold } = this.#pattern;
+    const partials = this.#partials;
+    if (!fold || !partials) {
+      return [this.#perBlock("run", (block, out) => this.#boxes(block, out, (box, body) => nest.emit(box, undefined, body)))];
+    }
+    const run = this.#perBlock("run", (block, out) => {
+      const blockTotal = Accumulator.start(fold, "blockTotal", out);
+      this.#boxes(block, out, (box, body) => {
+        const boxTotal = Accumulator.start(fold, "boxTotal", body);
+        nest.emit(box, boxTotal, body);
+        blockTotal.add(boxTotal.get(body), body);
+      });
+      partials.set(add(block, i32(1)), blockTotal.get(out), out);
+    });
+    if (!fold.scan) return [run, this.#finish(fold, (blocks, out) => joinBlocks(fold, partials, blocks, out))];
+    const finish = this.#finish(fold, (blocks, out) => {
+      when(eq(blocks, i32(0)), blockOf((body) => partials.set(blocks, fold.identity, body)), out);
+      return partials.get(blocks, out);
+    });
+    return [run, carry(fold, partials), this.#write(fold, partials), finish];
+  }
+
+  #perBlock(name: EntryName, fill: (block: Expr, out: Statement[]) => void): Entry {
+    return entry(name, (first, end, out) => {
+      count("block", [first, end], out, (block, body) => {
+        if (this.kernel.sites.length > 0) store(this.regions.fault, i32(faultRecord.block), convert("u32", block), body);
+        fill(block, body);
+      });
+    });
+  }
+
+  /** Boxes are counted in 64 bits, as small tiles of a large range can be very many. */
+  #boxes(block: Expr, out: Statement[], fill: (box: Box, out: Statement[]) => void): void {
+    const { regions, order } = this;
+    const pattern = this.#pattern;
+    const perBlock = regions.planned("i64", planSlots.boxesPerBlock, "boxesPerBlock");
+    const firstBox = mul(convert("i64", block), perBlock);
+    const boxes = convert("i32", min(perBlock, sub(regions.planned("i64", planSlots.boxes, "boxes"), firstBox)));
+    count("box", [i32(0), boxes], out, (box, body) => {
+      const begin: Expr[] = [];
+      const end: Expr[] = [];
+      let rest = convert("u64", add(firstBox, convert("i64", box)));
+      for (const d of [...order].reverse()) {
+        let coordinate = rest;
+        if (d !== order[0]) {
+          const along = convert("u64", regions.planned("i64", planSlots.sides + 2 * d + 1, "boxesAlong"));
+          rest = div(rest, along);
+          coordinate = sub(coordinate, mul(rest, along));
+        }
+        const side = regions.planned("i32", planSlots.sides + 2 * d, "side");
+        begin[d] = add(pattern.begin[d], mul(convert("i32", coordinate), side));
+        end[d] = clampedEnd(begin[d], side, pattern.end[d]);
+      }
+      fill({ begin, end }, body);
+    });
+  }
+
+  #write(fold: Fold, partials: Partials): Entry {
+    return this.#perBlock("write", (block, out) => {
+      const prefix = Accumulator.start(fold, "boxPrefix", out, partials.get(block, out));
+      this.#boxes(block, out, ({ begin, end }, body) => {
+        const reached = scanStretch(this.#pattern, begin[0], end[0], prefix.get(body), body);
+        if (rounds(fold)) prefix.add(reached, body);
+        else prefix.set(reached, body);
+      });
+    });
+  }
+
+  #finish(fold: Fold, total: (blocks: Expr, out: Statement[]) => Tuple): Entry {
+    return entry("finish", (_, blocks, out) => {
+      const copy = new Rewriter();
+      for (const [k, member] of total(blocks, out).entries()) copy.bind(fold.results[k], member);
+      copy.block(this.kernel.epilogue, out);
+      for (const [k, word] of copy.exprs(this.kernel.results).entries()) store(this.regions.results, i32(k), word, out);
+    });
+  }
+}
+
+/** Block b's total is in slot b + 1. Neighbours are joined in place, at distances that double. */
+function joinBlocks(fold: Fold, partials: Partials, blocks: Expr, out: Statement[]): Tuple {
+  const distance = variable("i32", "distance");
+  const slot = variable("i32", "slot");
+  const [levels, pairs] = [{ name: "levels" }, { name: "pairs" }];
+  assign(distance, i32(1), out);
+  const level = blockOf((body) => {
+    const apart = read(distance, body);
+    breakIf(le(blocks, apart), levels, body);
+    assign(slot, i32(1), body);
+    const pair = blockOf((inner) => {
+      const left = read(slot, inner);
+      const right = add(left, apart);
+      breakIf(lt(blocks, right), pairs, inner);
+      partials.set(left, join(fold, partials.get(left, inner), partials.get(right, inner), inner), inner);
+      assign(slot, add(right, apart), inner);
+    });
+    body.push({ kind: "loop", label: pairs, body: pair });
+    assign(distance, add(apart, apart), body);
+  });
+  out.push({ kind: "loop", label: levels, body: level });
+  const total = Accumulator.start(fold, "total", out);
+  when(lt(i32(0), blocks), blockOf((body) => total.set(partials.get(i32(1), body), body)), out);
+  return total.get(out);
+}
+
+/** Turns totals into prefixes: afterwards slot b holds all that comes before block b. */
+function carry(fold: Fold, partials: Partials): Entry {
+  return entry("carry", (first, end, out) => {
+    when(eq(first, i32(0)), blockOf((body) => partials.set(first, fold.identity, body)), out);
+    const prefix = Accumulator.start(fold, "prefix", out, partials.get(first, out));
+    count("block", [first, end], out, (block, body) => {
+      const next = add(block, i32(1));
+      partials.set(next, prefix.add(partials.get(next, body), body), body);
+    });
+  });
+}

@@ -1,0 +1,100 @@
+// From an optimised kernel on machine types to a program of plain functions for a CPU.
+import {
+  type Block,
+  type Expr,
+  forEachExpr,
+  forEachExprIn,
+  type Kernel,
+  type Pattern,
+  printBlock,
+  type Routine,
+} from "../ir/index.js";
+import { expandMaths } from "../maths/index.js";
+import { schedule } from "../passes/index.js";
+import { estimate, scalarPrices } from "./cost.js";
+import { EntryWriter } from "./entries.js";
+import { LoopNest, type Lowering } from "./loops.js";
+import { loopOrder } from "./order.js";
+import { Placement } from "./place.js";
+import type { CpuProgram, CpuTarget, Entry } from "./program.js";
+import { Regions } from "./regions.js";
+import { holdsPatterns, TeamLowering } from "./teams.js";
+import { unroll } from "./unroll.js";
+
+/** A few iterations that each hold a long loop must spread over threads, so an unknown length counts as long. */
+const longLoop = 4096;
+
+function withRoutines(kernel: Kernel, target: CpuTarget): Kernel {
+  const options = { target: target.native ? "c" : "wasm" } as const;
+  const { block, tail } = expandMaths([kernel.pattern, ...kernel.epilogue], kernel.results, options);
+  return { ...kernel, pattern: block[0] as Pattern, epilogue: block.slice(1), results: tail };
+}
+
+function iterationCost({ body, fold }: Pattern): number {
+  const code = [...body, ...(fold?.join.body ?? []), ...(fold?.scan?.write ?? [])];
+  return Math.max(1, estimate(code, fold ? [...fold.contribution, ...fold.join.result] : [], scalarPrices(longLoop)));
+}
+
+/** Each comes after those that it calls. */
+function routinesIn(blocks: readonly Block[]): Routine[] {
+  const found = new Set<Routine>();
+  const visit = (expr: Expr): void => {
+    if (expr.kind !== "call" || typeof expr.callee === "string" || found.has(expr.callee)) return;
+    forEachExprIn(expr.callee.body, visit);
+    forEachExpr([expr.callee.result], visit);
+    found.add(expr.callee);
+  };
+  for (const block of blocks) forEachExprIn(block, visit);
+  return [...found];
+}
+
+export function lowerForCpu(source: Kernel, target: CpuTarget): CpuProgram {
+  const lowering: Lowering = { target, notes: [] };
+  const expanded = withRoutines(source, target);
+  const order = loopOrder(expanded.pattern);
+  const nested = holdsPatterns(expanded.pattern);
+  const kernel = source.team ? new TeamLowering(source.team.size, lowering).kernel(expanded) : expanded;
+  const nest = new LoopNest(kernel.pattern, order, lowering, nested);
+  const regions = new Regions(kernel);
+  const writer = new EntryWriter(kernel, order, regions);
+
+  const placements: Placement[] = [];
+  const entries = writer.entries(nest).map((entry): Entry => {
+    const placement = new Placement(regions, target.vectorBytes);
+    placements.push(placement);
+    const isHot = entry.name === "run" || entry.name === "write";
+    const body = placement.entryBody(isHot && !target.native ? unroll(entry.body) : entry.body);
+    return { ...entry, body: target.native ? schedule(body) : body };
+  });
+  const routines = routinesIn(entries.map(({ body }) => body)).map((routine): Routine => {
+    if (target.native) return { ...routine, body: schedule(routine.body, [routine.result]) };
+    const placement = new Placement(regions, target.vectorBytes);
+    return { ...routine, body: placement.block(routine.body), result: placement.expr(routine.result) };
+  });
+
+  const { fold } = kernel.pattern;
+  const { slots } = regions;
+  const cost = iterationCost(expanded.pattern);
+  // A tile would take the boxes out of index order.
+  const tile = fold?.scan || fold?.join.commutative === false ? undefined : kernel.tile;
+  return {
+    pattern: fold ? (fold.scan ? "scan" : "reduce") : "for",
+    entries,
+    routines,
+    slots,
+    split: { order, tile, cost, lanes: nest.lanes, folds: fold !== undefined, planSlot: slots.plan },
+    workspaceBytes: regions.workspaceBytes,
+    partialBytes: writer.partialBytes,
+    resultWords: kernel.results.length,
+    canFault: placements.some((placement) => placement.canFault),
+    canLog: placements.some((placement) => placement.canLog),
+    get notes(): string[] {
+      return lowering.notes.map((note) => note());
+    },
+  };
+}
+
+/** The entries as text, for `explain`. */
+export function printProgram(program: CpuProgram): string {
+  return program.entries.map(({ name, body }) => `${name}(first, end):\n${printBlock(body)}`).join("\n\n");
+}

@@ -1,0 +1,133 @@
+// Gives a kernel's own memory a place, and turns checks, logs and tables into plain loads and stores.
+import {
+  type Atomic,
+  add,
+  type Block,
+  type Buffer,
+  type Check,
+  convert,
+  type Expr,
+  eq,
+  i32,
+  isFloat,
+  type Label,
+  type Log,
+  literal,
+  loadedType,
+  lt,
+  mul,
+  not,
+  op,
+  parameter,
+  Rewriter,
+  type Statement,
+  scalarBytes,
+  select,
+  splat,
+  u32,
+  value,
+} from "../ir/index.js";
+import { faultRecord, logRecord } from "./program.js";
+import type { Regions } from "./regions.js";
+import { blockOf, count, load, store, when } from "./statements.js";
+
+const isOwn = (buffer: Buffer): buffer is Extract<Buffer, { kind: "local" | "scratch" | "perThread" }> =>
+  buffer.kind === "local" || buffer.kind === "scratch" || buffer.kind === "perThread";
+
+/** A float's bits, as the unsigned integer of its width. */
+export const bitsOf = (expr: Expr): Expr =>
+  isFloat(expr.type) ? op("bitcast", [expr], expr.type === "f32" ? "u32" : "u64") : expr;
+
+/** What an atomic operation leaves in memory, where it found `old`. */
+export function updated(name: Exclude<Atomic["op"], "load">, old: Expr, [first, second]: readonly Expr[]): Expr {
+  if (name === "exchange" || name === "store") return first;
+  return name === "compareExchange" ? select(eq(bitsOf(old), bitsOf(first)), second, old) : op(name, [old, first]);
+}
+
+/** One function's worth of rewriting. */
+export class Placement extends Rewriter {
+  canFault = false;
+  canLog = false;
+  readonly #placed = new Map<Buffer, Buffer>();
+  readonly #exit: Label = { name: "fault" };
+
+  constructor(
+    private readonly regions: Regions,
+    private readonly vectorBytes: number,
+  ) {
+    super();
+  }
+
+  /** The body of an entry, which a fault leaves. */
+  entryBody(block: Block): Block {
+    const body = this.block(block);
+    return this.canFault ? [{ kind: "scope", label: this.#exit, body }] : body;
+  }
+
+  override buffer(buffer: Buffer): Buffer {
+    if (!isOwn(buffer)) return buffer;
+    let placed = this.#placed.get(buffer);
+    if (!placed) {
+      placed = this.regions.reserve(buffer.name, buffer.scalar, buffer.length);
+      this.#placed.set(buffer, placed);
+    }
+    return placed;
+  }
+
+  override statement(statement: Statement, out: Statement[]): void {
+    if (statement.kind === "check") this.#check(statement, out);
+    else if (statement.kind === "log") this.#log(statement, out);
+    else if (statement.kind === "allocate") this.#clear(statement.buffer, out);
+    else if (statement.kind === "atomic" && isOwn(statement.buffer)) this.#unshared(statement, out);
+    else if (statement.kind === "load" && statement.buffer.kind === "table") {
+      const slot = add(this.expr(statement.index), i32(statement.buffer.slot));
+      const { type, lanes } = statement.result;
+      this.bind(statement.result, convert(type, load(this.regions.values, slot, out, lanes)));
+    } else super.statement(statement, out);
+  }
+
+  #check({ condition, site, details }: Check, out: Statement[]): void {
+    const { fault } = this.regions;
+    const report = blockOf((body) => {
+      store(fault, i32(faultRecord.site), u32(site.id + 1), body);
+      for (const [k, word] of this.exprs(details).entries()) store(fault, i32(faultRecord.details + k), word, body);
+      body.push({ kind: "break", label: this.#exit });
+    });
+    this.canFault = true;
+    when(not(this.expr(condition)), report, out);
+  }
+
+  #log({ site, details }: Log, out: Statement[]): void {
+    const { logs, fault, slots } = this.regions;
+    const taken = value("u32", "record");
+    out.push({ kind: "atomic", op: "add", result: taken, buffer: logs, index: i32(0), operands: [u32(1)] });
+    const record = blockOf((body) => {
+      const start = add(mul(convert("i32", taken), i32(logRecord.words)), i32(logRecord.first));
+      const put = (word: number, expr: Expr): void => store(logs, add(start, i32(word)), expr, body);
+      put(logRecord.site, u32(site.id));
+      put(logRecord.block, load(fault, i32(faultRecord.block), body));
+      for (const [k, word] of this.exprs(details).entries()) put(logRecord.details + k, word);
+    });
+    this.canLog = true;
+    when(lt(taken, parameter("u32", slots.logCapacity, "logCapacity")), record, out);
+  }
+
+  #clear(buffer: Buffer, out: Statement[]): void {
+    if (!isOwn(buffer)) return;
+    const bytes = scalarBytes[buffer.scalar];
+    const lanes = bytes < 4 ? 1 : Math.max(1, this.vectorBytes / bytes);
+    const zeros = splat(literal(loadedType(buffer.scalar), 0), lanes);
+    count("clear", [i32(0), i32(buffer.length), lanes], out, (index, body) => {
+      store(this.buffer(buffer), index, zeros, body);
+    });
+  }
+
+  /** One thread runs a whole team, so nothing else can see its scratch. */
+  #unshared(atomic: Atomic, out: Statement[]): void {
+    const buffer = this.buffer(atomic.buffer);
+    const index = this.expr(atomic.index);
+    const old = load(buffer, index, out);
+    if (atomic.op !== "load") store(buffer, index, updated(atomic.op, old, this.exprs(atomic.operands)), out);
+    if (atomic.result) this.bind(atomic.result, old);
+  }
+}

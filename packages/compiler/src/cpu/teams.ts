@@ -1,0 +1,140 @@
+// Lowers what a team's body holds. One thread runs the whole team, so its nested patterns are loops.
+import {
+  add,
+  and,
+  type Buffer,
+  convert,
+  type Expr,
+  eq,
+  type Fold,
+  i32,
+  le,
+  max,
+  min,
+  mul,
+  type Pattern,
+  Rewriter,
+  type Statement,
+  someStatement,
+  sub,
+  u32,
+} from "../ir/index.js";
+import { Accumulator, join, rounds, type Tuple } from "./accumulator.js";
+import { longestFold } from "./blocks.js";
+import { knownLength } from "./cost.js";
+import { type Box, LoopNest, type Lowering, scanStretch } from "./loops.js";
+import { loopOrder } from "./order.js";
+import { assign, blockOf, breakIf, read, variable, when } from "./statements.js";
+
+export const holdsPatterns = (pattern: Pattern): boolean =>
+  someStatement(pattern.body, (statement) => statement.kind === "pattern");
+
+/** `start + length`, but not past `end`. Unsigned, because a range may span more than 2^31. */
+export const clampedEnd = (start: Expr, length: Expr, end: Expr): Expr =>
+  add(start, convert("i32", min(convert("u32", sub(end, start)), convert("u32", length))));
+
+/** Folds [begin, end) in stretches, and those in groups, so that no accumulator takes more than `longestFold` values. */
+function foldInStretches(
+  fold: Fold,
+  [begin, end]: readonly [Expr, Expr],
+  out: Statement[],
+  stretch: (begin: Expr, end: Expr, before: (out: Statement[]) => Tuple, out: Statement[]) => Tuple,
+): Tuple {
+  const groups = Accumulator.start(fold, "groups", out);
+  const stretches = Accumulator.start(fold, "stretches", out);
+  const soFar = (block: Statement[]): Tuple => join(fold, groups.get(block), stretches.get(block), block);
+  const position = variable("i32", "position");
+  assign(position, begin, out);
+
+  const label = { name: "stretch" };
+  const body: Statement[] = [];
+  const start = read(position, body);
+  const stop = clampedEnd(start, u32(longestFold), end);
+  stretches.add(stretch(start, stop, soFar, body), body);
+  breakIf(le(end, stop), label, body);
+  assign(position, stop, body);
+  const nextGroup = blockOf((block) => {
+    groups.add(stretches.get(block), block);
+    stretches.set(fold.identity, block);
+  });
+  when(eq(and(sub(stop, begin), i32(longestFold * longestFold - 1)), i32(0)), nextGroup, body);
+  out.push({ kind: "loop", label, body });
+  return soFar(out);
+}
+
+/** Rewrites a kernel's pattern so that it holds no others. */
+export class TeamLowering extends Rewriter {
+  readonly #perThread = new Map<Buffer, Buffer>();
+  /** The index of the enclosing `threads` pattern, before it is copied. */
+  #rank: Expr | undefined;
+
+  constructor(
+    private readonly teamSize: number,
+    private readonly lowering: Lowering,
+  ) {
+    super();
+  }
+
+  /** The ranks' copies are interleaved, so that neighbouring ranks make a vector. */
+  override buffer(buffer: Buffer): Buffer {
+    if (buffer.kind !== "perThread") return buffer;
+    let shared = this.#perThread.get(buffer);
+    if (!shared) {
+      shared = { ...buffer, kind: "scratch", length: buffer.length * this.teamSize };
+      this.#perThread.set(buffer, shared);
+    }
+    return shared;
+  }
+
+  override statement(statement: Statement, out: Statement[]): void {
+    if (statement.kind === "pattern") this.#nested(statement, out);
+    else if ("index" in statement && "buffer" in statement && statement.buffer.kind === "perThread") {
+      if (!this.#rank) throw new Error("A per-thread buffer is used outside a threads pattern.");
+      super.statement({ ...statement, index: add(mul(statement.index, i32(this.teamSize)), this.#rank) }, out);
+    } else super.statement(statement, out);
+  }
+
+  #nested(original: Pattern, out: Statement[]): void {
+    const outerRank = this.#rank;
+    if (original.level === "ranks") this.#rank = original.indices[0];
+    const order = loopOrder(original);
+    const pattern = this.pattern(original);
+    this.#rank = outerRank;
+
+    const box = { begin: pattern.begin, end: pattern.end.map((end, d) => max(end, pattern.begin[d])) };
+    const nest = (): LoopNest => new LoopNest(pattern, order, this.lowering, holdsPatterns(original));
+    if (!pattern.fold) {
+      nest().emit(box, undefined, out);
+      return;
+    }
+    const totals = pattern.fold.scan ? scan(pattern, box, out) : reduce(pattern, nest(), box, out);
+    for (const [k, result] of (original.fold as Fold).results.entries()) this.bind(result, totals[k]);
+  }
+}
+
+function isOneStretch(fold: Fold, box: Box): boolean {
+  const points = box.begin.reduce((product, begin, d) => product * (knownLength(begin, box.end[d]) ?? Infinity), 1);
+  return points <= longestFold || !rounds(fold);
+}
+
+function reduce(pattern: Pattern, nest: LoopNest, box: Box, out: Statement[]): Tuple {
+  const fold = pattern.fold as Fold;
+  const over = (part: Box, block: Statement[]): Tuple => {
+    const total = Accumulator.start(fold, "total", block);
+    nest.emit(part, total, block);
+    return total.get(block);
+  };
+  if (isOneStretch(fold, box)) return over(box, out);
+  if (box.begin.length > 1) throw new Error("A nested reduction has one dimension.");
+  return foldInStretches(fold, [box.begin[0], box.end[0]], out, (begin, end, _, block) =>
+    over({ begin: [begin], end: [end] }, block),
+  );
+}
+
+function scan(pattern: Pattern, box: Box, out: Statement[]): Tuple {
+  const fold = pattern.fold as Fold;
+  if (isOneStretch(fold, box)) return scanStretch(pattern, box.begin[0], box.end[0], fold.identity, out);
+  return foldInStretches(fold, [box.begin[0], box.end[0]], out, (begin, end, before, block) =>
+    scanStretch(pattern, begin, end, before(block), block),
+  );
+}

@@ -1,0 +1,65 @@
+// Unrolls small innermost loops, which a WebAssembly engine does little to. The iterations keep their order.
+import {
+  add,
+  and,
+  type Block,
+  blocksOf,
+  type For,
+  i32,
+  max,
+  Rewriter,
+  type Statement,
+  someStatement,
+  sub,
+} from "../ir/index.js";
+import { estimate, knownLength, type Prices } from "./cost.js";
+import { remainder } from "./loops.js";
+import { count } from "./statements.js";
+
+const registersOf = (lanes: number): number => Math.max(1, lanes / 2);
+
+/** Instructions written, rather than time taken. */
+const size: Prices = {
+  unknownTrips: 1,
+  expr: (expr) => (expr.kind === "call" ? 100 : expr.kind === "operation" ? registersOf(expr.lanes) : 0),
+  statement: (statement, blocks) =>
+    blocks.reduce((sum, inside) => sum + inside, statement.kind === "read" || statement.kind === "assign" ? 0 : 1),
+};
+
+function copiesFor(loop: For): number {
+  if (loop.step !== 1 || someStatement(loop.body, ({ kind }) => kind === "for" || kind === "loop")) return 1;
+  const instructions = estimate(loop.body, [], size);
+  const copies = instructions <= 24 ? 4 : instructions <= 48 ? 2 : 1;
+  return (knownLength(loop.begin, loop.end) ?? copies) < copies ? 1 : copies;
+}
+
+function unrolled(loop: For, copies: number): Statement {
+  const { label, begin } = loop;
+  const middle = add(begin, and(sub(max(loop.end, begin), begin), i32(-copies)));
+  const body: Statement[] = [];
+  count(loop.index.name, [begin, middle, copies], body, (index, out) => {
+    for (let k = 0; k < copies; k++) {
+      const copy = new Rewriter().bind(loop.index, add(index, i32(k))).block(loop.body);
+      if (copy.at(-1)?.kind === "break") out.push({ kind: "scope", label: { name: "copy" }, body: copy });
+      else out.push(...copy);
+    }
+  });
+  if (knownLength(middle, loop.end) !== 0) body.push({ ...loop, label: { name: remainder }, begin: middle });
+  // A `break` now leaves both loops.
+  return { kind: "scope", label, body };
+}
+
+export function unroll(block: Block): Block {
+  return block.map((statement): Statement => {
+    if (blocksOf(statement).length === 0) return statement;
+    if (statement.kind === "if") {
+      return { ...statement, ifTrue: unroll(statement.ifTrue), ifFalse: unroll(statement.ifFalse) };
+    }
+    if (statement.kind === "for") {
+      if (statement.label.name === remainder) return statement;
+      const copies = copiesFor(statement);
+      if (copies > 1) return unrolled(statement, copies);
+    }
+    return "body" in statement ? { ...statement, body: unroll(statement.body) } : statement;
+  });
+}

@@ -1,0 +1,119 @@
+// Writes expressions, and remembers the locals that hold those which have a name.
+import type { Call, Expr, MachineType, Operation, Parameter } from "../../ir/index.js";
+import { valueTypeOf } from "./bytes.js";
+import type { Code, Push } from "./code.js";
+import { control, loads } from "./opcodes.js";
+import type { Vector } from "./registers.js";
+import { constantOperand, type Operand, scalarOperation } from "./scalar.js";
+import { VectorWriter } from "./vector.js";
+
+/** What a function knows of the module around it. */
+export interface Surroundings {
+  readonly arguments: Push;
+  readonly workspace: Push;
+  /** Function numbers, by routine name. */
+  readonly routines: ReadonlyMap<string, number>;
+}
+
+const typeOf = (expr: Expr): MachineType => expr.type as MachineType;
+
+export class ExpressionWriter {
+  readonly vectors: VectorWriter;
+  readonly #scalars = new Map<string, Operand>();
+  readonly #vectors = new Map<string, Vector>();
+  /** The keys that have been named, newest last. */
+  readonly #named: string[] = [];
+
+  constructor(
+    private readonly code: Code,
+    private readonly surroundings: Surroundings,
+  ) {
+    this.vectors = new VectorWriter(code);
+  }
+
+  /** Names given inside `write` end with it, and their locals are free again. */
+  scoped(write: () => void): void {
+    const mark = this.#named.length;
+    this.code.scoped(write);
+    for (const key of this.#named.splice(mark)) {
+      this.#scalars.delete(key);
+      this.#vectors.delete(key);
+    }
+  }
+
+  nameScalar(expr: Expr, push: Push): void {
+    this.#scalars.set(expr.key, { type: typeOf(expr), push });
+    this.#named.push(expr.key);
+  }
+
+  nameVector(expr: Expr, vector: Vector): void {
+    this.#vectors.set(expr.key, vector);
+    this.#named.push(expr.key);
+  }
+
+  /** Evaluates it now, for all later uses. */
+  hold(expr: Expr): void {
+    if (expr.kind === "constant" || this.#scalars.has(expr.key) || this.#vectors.has(expr.key)) return;
+    if (expr.lanes > 1) this.nameVector(expr, this.vectors.keep(this.vector(expr)));
+    else this.nameScalar(expr, this.code.keep(valueTypeOf(expr.type), this.scalar(expr).push));
+  }
+
+  scalar(expr: Expr): Operand {
+    if (expr.kind === "constant") return constantOperand(this.code, typeOf(expr), expr.value);
+    const named = this.#scalars.get(expr.key);
+    if (named) return named;
+    if (expr.kind === "value") throw new Error(`The value "${expr.name}" is used outside its block.`);
+    if (expr.kind === "parameter") return this.#parameter(expr);
+    if (expr.kind === "call") return { type: typeOf(expr), push: this.#call(expr) };
+    const [first, second] = expr.args;
+    if (expr.op === "any" || expr.op === "all") return this.vectors.test(expr.op, this.vector(first));
+    if (expr.op === "lane") return this.vectors.lane(this.vector(first), Number(this.scalar(second).value));
+    return scalarOperation(this.code, expr.op, typeOf(expr), this.#scalarOperands(expr));
+  }
+
+  vector(expr: Expr): Vector {
+    const named = this.#vectors.get(expr.key);
+    if (named) return named;
+    if (expr.kind !== "operation") throw new Error(`WebAssembly cannot take a ${expr.kind} as a vector here.`);
+    if (expr.op === "pack") return this.vectors.pack(this.#scalarOperands(expr));
+    if (expr.op === "splat") return this.#splat(expr.args[0], expr.lanes);
+    const args = expr.args.map((arg) => (arg.lanes === 1 ? this.#splat(arg, expr.lanes) : this.vector(arg)));
+    return this.vectors.operation(expr.op, typeOf(expr), args);
+  }
+
+  #splat(expr: Expr, lanes: number): Vector {
+    const operand = this.scalar(expr);
+    const kept = { ...operand, push: this.code.keep(valueTypeOf(expr.type), operand.push) };
+    return { ...this.vectors.splat(kept, lanes), scalar: kept };
+  }
+
+  #scalarOperands(expr: Operation | Call): Operand[] {
+    return expr.args.map((arg) => this.scalar(arg));
+  }
+
+  #parameter(parameter: Parameter): Operand {
+    const { code } = this;
+    const type = typeOf(parameter);
+    const push = (): void => {
+      this.surroundings.arguments();
+      code.byte(loads.f64);
+      code.memoryArgument(8, 8 * parameter.slot);
+    };
+    const converted = scalarOperation(code, "convert", type, [{ type: "f64", push }]);
+    return { type, push: code.once(`${type}@${parameter.slot}`, valueTypeOf(type), converted.push) };
+  }
+
+  #call(call: Call): Push {
+    const { surroundings } = this;
+    const { callee } = call;
+    if (callee === "arguments" || callee === "workspace") return surroundings[callee];
+    if (typeof callee === "string") throw new Error(`WebAssembly has no "${callee}".`);
+    const args = this.#scalarOperands(call);
+    return () => {
+      surroundings.arguments();
+      surroundings.workspace();
+      for (const arg of args) arg.push();
+      this.code.indexed(control.call, surroundings.routines.get(callee.name) as number);
+    };
+  }
+}
