@@ -84,7 +84,9 @@ export class EntryWriter {
     const { fold } = this.#pattern;
     const partials = this.#partials;
     if (!fold || !partials) {
-      return [this.#perBlock("run", (block, out) => this.#boxes(block, out, (box, body) => nest.emit(box, undefined, body)))];
+      return [
+        this.#perBlock("run", (block, out) => this.#boxes(block, out, (box, body) => nest.emit(box, undefined, body))),
+      ];
     }
     const run = this.#perBlock("run", (block, out) => {
       const blockTotal = Accumulator.start(fold, "blockTotal", out);
@@ -97,7 +99,11 @@ export class EntryWriter {
     });
     if (!fold.scan) return [run, this.#finish(fold, (blocks, out) => joinBlocks(fold, partials, blocks, out))];
     const finish = this.#finish(fold, (blocks, out) => {
-      when(eq(blocks, i32(0)), blockOf((body) => partials.set(blocks, fold.identity, body)), out);
+      when(
+        eq(blocks, i32(0)),
+        blockOf((body) => partials.set(blocks, fold.identity, body)),
+        out,
+      );
       return partials.get(blocks, out);
     });
     return [run, carry(fold, partials), this.#write(fold, partials), finish];
@@ -106,7 +112,8 @@ export class EntryWriter {
   #perBlock(name: EntryName, fill: (block: Expr, out: Statement[]) => void): Entry {
     return entry(name, (first, end, out) => {
       count("block", [first, end], out, (block, body) => {
-        if (this.kernel.sites.length > 0) store(this.regions.fault, i32(faultRecord.block), convert("u32", block), body);
+        if (this.kernel.sites.length > 0)
+          store(this.regions.fault, i32(faultRecord.block), convert("u32", block), body);
         fill(block, body);
       });
     });
@@ -181,14 +188,22 @@ function joinBlocks(fold: Fold, partials: Partials, blocks: Expr, out: Statement
   });
   out.push({ kind: "loop", label: levels, body: level });
   const total = Accumulator.start(fold, "total", out);
-  when(lt(i32(0), blocks), blockOf((body) => total.set(partials.get(i32(1), body), body)), out);
+  when(
+    lt(i32(0), blocks),
+    blockOf((body) => total.set(partials.get(i32(1), body), body)),
+    out,
+  );
   return total.get(out);
 }
 
 /** Turns totals into prefixes: afterwards slot b holds all that comes before block b. */
 function carry(fold: Fold, partials: Partials): Entry {
   return entry("carry", (first, end, out) => {
-    when(eq(first, i32(0)), blockOf((body) => partials.set(first, fold.identity, body)), out);
+    when(
+      eq(first, i32(0)),
+      blockOf((body) => partials.set(first, fold.identity, body)),
+      out,
+    );
     const prefix = Accumulator.start(fold, "prefix", out, partials.get(first, out));
     count("block", [first, end], out, (block, body) => {
       const next = add(block, i32(1));

@@ -1,5 +1,6 @@
 // Gives a kernel's own memory a place, and turns checks, logs and tables into plain loads and stores.
 import {
+  type Allocate,
   type Atomic,
   add,
   type Block,
@@ -77,7 +78,7 @@ export class Placement extends Rewriter {
   override statement(statement: Statement, out: Statement[]): void {
     if (statement.kind === "check") this.#check(statement, out);
     else if (statement.kind === "log") this.#log(statement, out);
-    else if (statement.kind === "allocate") this.#clear(statement.buffer, out);
+    else if (statement.kind === "allocate") this.#clear(statement, out);
     else if (statement.kind === "atomic" && isOwn(statement.buffer)) this.#unshared(statement, out);
     else if (statement.kind === "load" && statement.buffer.kind === "table") {
       const slot = add(this.expr(statement.index), i32(statement.buffer.slot));
@@ -112,8 +113,9 @@ export class Placement extends Rewriter {
     when(lt(taken, parameter("u32", slots.logCapacity, "logCapacity")), record, out);
   }
 
-  #clear(buffer: Buffer, out: Statement[]): void {
-    if (!isOwn(buffer)) return;
+  #clear(allocate: Allocate, out: Statement[]): void {
+    const { buffer } = allocate;
+    if (!isOwn(buffer) || ("uninitialised" in allocate && allocate.uninitialised)) return;
     const bytes = scalarBytes[buffer.scalar];
     const lanes = bytes < 4 ? 1 : Math.max(1, this.vectorBytes / bytes);
     const zeros = splat(literal(loadedType(buffer.scalar), 0), lanes);

@@ -113,6 +113,8 @@ export interface CpuTarget {
   readonly vectorBytes: number;
   /** Whether a compiler that optimises loops comes after, so that scalar loops are best left as they are. */
   readonly native: boolean;
+  /** Vectorises even where the cost model says that it is slower. For testing the vectoriser. */
+  readonly alwaysVectorise?: boolean;
 }
 
 export interface WasmOptions {

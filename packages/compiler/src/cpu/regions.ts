@@ -1,5 +1,5 @@
 // Hands out the arguments, workspace and partial results that a program uses.
-import { type Expr, type Kernel, type Scalar, scalarBytes, type Type, parameter } from "../ir/index.js";
+import { type Expr, type Kernel, parameter, type Scalar, scalarBytes, type Type } from "../ir/index.js";
 import { planSlotCount } from "./blocks.js";
 import { type ArgumentSlots, type Region, type RegionBuffer, resultsByteOffset } from "./program.js";
 
@@ -30,7 +30,15 @@ export class Regions {
     const partials = views + kernel.viewCount;
     const plan = partials + 4;
     const count = plan + planSlotCount(kernel.pattern.indices.length);
-    this.slots = { views, partials, logs: partials + 1, constants: partials + 2, logCapacity: partials + 3, plan, count };
+    this.slots = {
+      views,
+      partials,
+      logs: partials + 1,
+      constants: partials + 2,
+      logCapacity: partials + 3,
+      plan,
+      count,
+    };
     this.workspaceBytes = alignUp(resultsByteOffset + 4 * kernel.results.length, cacheLine);
   }
 

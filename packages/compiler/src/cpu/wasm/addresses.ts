@@ -18,9 +18,9 @@ import {
 } from "../../ir/index.js";
 import { type ArgumentSlots, lowestAddress, type RegionBuffer } from "../program.js";
 import { alignUp } from "../regions.js";
-import { sumOf } from "../sums.js";
 import { lowerAtomic } from "./atomics.js";
 import { type Bytes, littleEndian, valueTypeOf } from "./bytes.js";
+import { sumOf } from "./sums.js";
 
 /** The index of an access to this is an address, to which `byteOffset` is added. */
 export interface HeapBuffer extends SystemBuffer {
@@ -96,9 +96,13 @@ export class Addressing extends Rewriter {
 
   #address(buffer: Buffer, index: Expr): { buffer: HeapBuffer; index: Expr } {
     const [base, start] = this.#start(buffer);
-    const [pointer, offset] = this.#pointer === "u32" ? narrow(base, index, buffer.pitch) : wide(base, index, buffer.pitch);
+    const [pointer, offset] =
+      this.#pointer === "u32" ? narrow(base, index, buffer.pitch) : wide(base, index, buffer.pitch);
     const { name, scalar } = buffer;
-    return { buffer: { kind: "system", role: "heap", name, scalar, pitch: 1, byteOffset: start + offset }, index: pointer };
+    return {
+      buffer: { kind: "system", role: "heap", name, scalar, pitch: 1, byteOffset: start + offset },
+      index: pointer,
+    };
   }
 }
 

@@ -137,7 +137,9 @@ export class FunctionWriter {
   #read(result: Expr, variable: Variable): void {
     const { code, exprs } = this;
     const { lanes, type } = variable;
-    const parts = this.#localsOf(variable).map((local) => code.copy(lanes > 1 ? "v128" : valueTypeOf(type), code.get(local)));
+    const parts = this.#localsOf(variable).map((local) =>
+      code.copy(lanes > 1 ? "v128" : valueTypeOf(type), code.get(local)),
+    );
     if (lanes === 1) exprs.nameScalar(result, parts[0]);
     else exprs.nameVector(result, { type: type as MachineType, lanes, bits: this.#laneBits(variable), parts });
   }

@@ -26,17 +26,31 @@ interface Written {
   readonly code: Bytes;
 }
 
-function assemble(functions: readonly Written[], imports: readonly Bytes[], exports: readonly Bytes[]): Uint8Array<ArrayBuffer> {
+function assemble(
+  functions: readonly Written[],
+  imports: readonly Bytes[],
+  exports: readonly Bytes[],
+): Uint8Array<ArrayBuffer> {
   const section = (id: number, items: readonly Bytes[]): Bytes => [id].concat(sized(list(items)));
   const types = (of: readonly ValueType[]): Bytes => list(of.map((type) => [valueTypes[type]]));
-  const signatures = functions.map(({ parameters, results }) => [functionType, ...types(parameters), ...types(results)]);
+  const signatures = functions.map(({ parameters, results }) => [
+    functionType,
+    ...types(parameters),
+    ...types(results),
+  ]);
   return new Uint8Array(
     header.concat(
       section(sections.type, signatures),
       section(sections.import, imports),
-      section(sections.function, functions.map((_, k) => unsigned(k))),
+      section(
+        sections.function,
+        functions.map((_, k) => unsigned(k)),
+      ),
       section(sections.export, exports),
-      section(sections.code, functions.map(({ code }) => code)),
+      section(
+        sections.code,
+        functions.map(({ code }) => code),
+      ),
     ),
   );
 }
@@ -69,10 +83,17 @@ export function emitWasm(program: CpuProgram, options: WasmOptions): WasmModule 
     const bytes = code.finish();
     if (code.localCount > mostLocals || bytes.length > mostBodyBytes) {
       const problem = `The kernel is too large for WebAssembly, which allows a function ${mostLocals} values and 7 MB of code.`;
-      throw new Refusal(problem, "Split it into several kernels, or turn repeated code into a loop.", undefined, "space");
+      throw new Refusal(
+        problem,
+        "Split it into several kernels, or turn repeated code into a loop.",
+        undefined,
+        "space",
+      );
     }
     return {
-      parameters: [passed, passed, ...parameters.map(({ type }) => type)].map((type) => valueTypeOf(type as Value["type"])),
+      parameters: [passed, passed, ...parameters.map(({ type }) => type)].map((type) =>
+        valueTypeOf(type as Value["type"]),
+      ),
       results: tail.map(({ type }) => valueTypeOf(type)),
       code: bytes,
     };
@@ -94,7 +115,9 @@ export function hasRelaxedSimd(): boolean {
     const code = new Code(1, true);
     for (let k = 0; k < 3; k++) code.get(0)();
     code.vector(simd.relaxedMulAdd.f64);
-    relaxedSimd = WebAssembly.validate(assemble([{ parameters: ["v128"], results: ["v128"], code: code.finish() }], [], []));
+    relaxedSimd = WebAssembly.validate(
+      assemble([{ parameters: ["v128"], results: ["v128"], code: code.finish() }], [], []),
+    );
   }
   return relaxedSimd;
 }

@@ -27,7 +27,11 @@ function converted(code: Code, to: MachineType, from: Operand): Push {
   if (source === target) return from.push;
   if (isFloat(to)) {
     if (isFloat(from.type)) return followedBy(code, [from], to === "f32" ? conversions.demote : conversions.promote);
-    return followedBy(code, [from], conversions.fromI32[to] + (isWide(from.type) ? 2 : 0) + Number(isUnsigned(from.type)));
+    return followedBy(
+      code,
+      [from],
+      conversions.fromI32[to] + (isWide(from.type) ? 2 : 0) + Number(isUnsigned(from.type)),
+    );
   }
   if (isFloat(from.type)) {
     const variant = (isWide(to) ? 4 : 0) + (isWide(from.type) ? 2 : 0) + Number(isUnsigned(to));
@@ -80,7 +84,10 @@ function composed(code: Code, name: Op, type: MachineType, args: readonly Operan
   const make = (inner: Op, result: MachineType, ...operands: Operand[]): Operand =>
     scalarOperation(code, inner, result, operands);
   const whole = (of: MachineType, value: number): Operand => constantOperand(code, of, value);
-  const kept = (operand: Operand): Operand => ({ ...operand, push: code.keep(valueTypeOf(operand.type), operand.push) });
+  const kept = (operand: Operand): Operand => ({
+    ...operand,
+    push: code.keep(valueTypeOf(operand.type), operand.push),
+  });
   const wide = (operand: Operand): Operand => make("convert", "u64", { ...operand, type: "u32" });
   switch (name) {
     case "select":
@@ -88,7 +95,9 @@ function composed(code: Code, name: Op, type: MachineType, args: readonly Operan
     case "convert":
       return converted(code, type, a);
     case "bitcast":
-      return isFloat(type) === isFloat(a.type) ? a.push : followedBy(code, [a], conversions.reinterpretAs[valueTypeOf(type)]);
+      return isFloat(type) === isFloat(a.type)
+        ? a.push
+        : followedBy(code, [a], conversions.reinterpretAs[valueTypeOf(type)]);
     case "neg":
       return make("sub", type, whole(type, 0), a).push;
     case "not":
@@ -108,7 +117,9 @@ function composed(code: Code, name: Op, type: MachineType, args: readonly Operan
       return make("select", type, name === "min" ? make("lt", "bool", x, y) : make("lt", "bool", y, x), x, y).push;
     }
     case "mulAdd":
-      return isFloat(type) && code.relaxedSimd ? fused(code, type, args) : make("add", type, make("mul", type, a, b), c).push;
+      return isFloat(type) && code.relaxedSimd
+        ? fused(code, type, args)
+        : make("add", type, make("mul", type, a, b), c).push;
     case "mulHi":
       return make("highWord", type, make("mul", "u64", wide(a), wide(b))).push;
     case "lowWord":

@@ -19,7 +19,12 @@ export class VectorWriter extends Registers {
 
   #each(opcode: number, type: MachineType, args: readonly Vector[]): Vector {
     const { lanes, bits, parts } = args[0];
-    return { type, lanes, bits, parts: parts.map((_, p) => this.instruction(opcode, ...args.map((arg) => arg.parts[p]))) };
+    return {
+      type,
+      lanes,
+      bits,
+      parts: parts.map((_, p) => this.instruction(opcode, ...args.map((arg) => arg.parts[p]))),
+    };
   }
 
   #direct(name: Op, type: MachineType, args: readonly Vector[]): Vector | undefined {
@@ -110,7 +115,8 @@ export class VectorWriter extends Registers {
 
   #convert(to: MachineType, a: Vector): Vector | undefined {
     const from = a.type;
-    if (from === "bool") return this.#each(simd.and, to, [this.resize(a, bitsOfType(to)), this.constant(to, 1, a.lanes)]);
+    if (from === "bool")
+      return this.#each(simd.and, to, [this.resize(a, bitsOfType(to)), this.constant(to, 1, a.lanes)]);
     if (isInteger(from) && isInteger(to)) {
       if (isWide(from) === isWide(to)) return retyped(a, to);
       if (from === "i64" || from === "u64") return this.operation("lowWord", to, [a]);
@@ -135,7 +141,9 @@ export class VectorWriter extends Registers {
 
   #highProduct(type: "i32" | "u32", a: Vector, b: Vector): Vector {
     const other = this.keep(b).parts;
-    const products = this.widen(a, (part, half, p) => this.instruction(simd.multiplyLow32[type] + half, part, other[p]));
+    const products = this.widen(a, (part, half, p) =>
+      this.instruction(simd.multiplyLow32[type] + half, part, other[p]),
+    );
     return this.#narrowed(type, a.lanes, products, [1, 3, 5, 7]);
   }
 

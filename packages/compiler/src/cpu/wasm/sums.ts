@@ -1,5 +1,5 @@
 // Takes an index apart into a sum of multiples. All of it is modulo 2^32, so it is exact whatever wraps.
-import { type Expr, isWide, operation } from "../ir/index.js";
+import { type Expr, isWide, operation } from "../../ir/index.js";
 
 export interface Sum {
   readonly terms: Map<Expr, number>;

@@ -1,0 +1,132 @@
+// Decides whether a loop's iterations run as the lanes of vectors, and how many at a time.
+import {
+  type Block,
+  type Expr,
+  forEachExpr,
+  forEachExprIn,
+  forEachStatement,
+  isWide,
+  type Statement,
+} from "../../ir/index.js";
+import { inlineCalls, isCold } from "../../maths/index.js";
+import type { CpuTarget } from "../program.js";
+import { carriedBy, scalarCost, vectorCost } from "./prices.js";
+import { Shapes, type VectorLoop } from "./shapes.js";
+
+export interface VectorPlan {
+  readonly loop: VectorLoop;
+  readonly shapes: Shapes;
+  readonly lanes: number;
+  readonly target: CpuTarget;
+}
+
+export interface Verdict {
+  readonly plan?: VectorPlan;
+  /** Completes a sentence about the loop. */
+  readonly account: string;
+}
+
+const mostLanes = 32;
+/** Each lane needs its own copy of a local array. */
+const longestLocalArray = 1024;
+/** Beyond this many inlined routines, compiling takes longer than SIMD is likely to save. */
+const mostCalls = 48;
+/** The estimates are rough, so a narrow win is not worth the larger code. */
+const leastGain = 1.15;
+
+function obstacleIn(statement: Statement): string | undefined {
+  if (statement.kind === "log") return "it calls console.log, whose lines must keep their order";
+  if (statement.kind === "atomic" && statement.result) return "it uses the old value of an atomic operation";
+  if (statement.kind === "allocate" && "length" in statement.buffer && statement.buffer.length > longestLocalArray) {
+    return `it has a local array of more than ${longestLocalArray} elements`;
+  }
+  return undefined;
+}
+
+function forEachNode({ body, tail }: VectorLoop, visit: (expr: Expr) => void): void {
+  const seen = new Set<Expr>();
+  forEachExprIn(body, visit, seen);
+  forEachExpr(tail, visit, seen);
+}
+
+/** What decides how many vectors fit in the registers at once. */
+interface Census {
+  operations: number;
+  widest: 4 | 8;
+  /** Vectors that the busiest loop keeps from one trip to the next. */
+  carried: number;
+  divergentLoops: boolean;
+  gathers: number;
+}
+
+function takeCensus(loop: VectorLoop, shapes: Shapes): Census {
+  const carried = (body: Block): number =>
+    [...carriedBy(body, shapes)].filter((each) => shapes.varyingVariables.has(each)).length;
+  const census: Census = {
+    operations: 0,
+    widest: 4,
+    carried: loop.accumulators.length,
+    divergentLoops: false,
+    gathers: 0,
+  };
+  forEachNode(loop, (expr) => {
+    if (!shapes.isVarying(expr)) return;
+    if (expr.kind !== "value") census.operations++;
+    if (isWide(expr.type)) census.widest = 8;
+  });
+  forEachStatement(loop.body, (statement) => {
+    if (statement.kind === "for" || statement.kind === "loop") {
+      census.carried = Math.max(census.carried, carried(statement.body));
+      census.divergentLoops ||= shapes.divergentLabels.has(statement.label);
+    } else if (statement.kind === "load" || statement.kind === "store") {
+      const access = shapes.accessOf(statement.buffer, statement.index);
+      if (access === "strided" || access === "scattered") census.gathers++;
+      if (statement.kind === "store" && isWide(statement.value.type)) census.widest = 8;
+    }
+  });
+  return census;
+}
+
+/** Several vectors at a time hide the latency of each, and share the loop's overhead. */
+function vectorsAtATime({ operations, carried, divergentLoops, gathers }: Census, vectorLanes: number): number {
+  if (carried > 5 || operations > 1000) return 1;
+  if (gathers > 0) return vectorLanes >= 8 ? 1 : vectorLanes * gathers <= 2 && !divergentLoops ? 4 : 2;
+  return operations <= 24 && carried <= 2 && !divergentLoops ? 4 : 2;
+}
+
+const scalar = (reason: string): Verdict => ({ account: `is not vectorised: ${reason}` });
+
+export function planVectors(target: CpuTarget, source: VectorLoop): Verdict {
+  if (target.vectorBytes === 0) return scalar("the target has no vectors");
+  let obstacle: string | undefined;
+  forEachStatement(source.body, (statement) => {
+    obstacle ??= obstacleIn(statement);
+  });
+  if (obstacle) return scalar(obstacle);
+  let calls = 0;
+  forEachNode(source, (expr) => {
+    if (expr.kind === "call") calls++;
+  });
+  if (calls > mostCalls) return scalar(`it calls maths functions in more than ${mostCalls} places`);
+
+  const inlined = calls > 0 ? inlineCalls(source.body, source.tail, (routine) => !isCold(routine)) : undefined;
+  const loop = inlined ? { ...source, body: inlined.block, tail: inlined.tail } : source;
+  const shapes = new Shapes(loop);
+  const census = takeCensus(loop, shapes);
+  const gain = scalarCost(loop, shapes) / vectorCost(loop, shapes, target.vectorBytes);
+  if (!(gain >= leastGain) && !target.alwaysVectorise) {
+    if (census.divergentLoops)
+      return scalar("its inner loops differ in length between iterations, so SIMD would be slower");
+    if (census.gathers > 0)
+      return scalar("neighbouring iterations do not touch neighbouring elements, so SIMD would be slower");
+    return scalar("too little of its work has SIMD instructions");
+  }
+
+  const vectorLanes = target.vectorBytes / census.widest;
+  let lanes = Math.min(mostLanes, vectorLanes * vectorsAtATime(census, vectorLanes));
+  const trips = loop.trips ?? 0;
+  while (loop.trips !== undefined && lanes > 2 && (lanes > trips || trips % lanes > trips / 4)) lanes /= 2;
+  if (lanes > (loop.trips ?? lanes)) return scalar("it has too few iterations");
+  const gathers = census.gathers > 0 ? `; ${census.gathers} of its accesses go lane by lane` : "";
+  return { plan: { loop, shapes, lanes, target }, account: `is vectorised, ${lanes} iterations at a time${gathers}` };
+}
