@@ -1,0 +1,20 @@
+// How large a kernel may be. Past these, compiling would be slow or a driver would fail.
+
+/** Branches and loops inside one another, through all inlined calls. */
+export const maxControlDepth = 48;
+/** Calls inside one another. */
+export const maxCallDepth = 64;
+/** Syntax nodes inside one another, through all inlined calls. */
+export const maxSyntaxDepth = 600;
+/** Syntax nodes visited, with every call inlined. */
+export const maxSteps = 250_000;
+/** Characters in one function. */
+export const maxSourceLength = 500_000;
+/** Objects inside one another. */
+export const maxObjectDepth = 16;
+/** Elements of a captured array or an array literal that is indexed at run time. */
+export const maxTableLength = 256;
+/** Bytes in one local typed array. */
+export const maxLocalBytes = 64 * 1024;
+/** Bytes in one scratch or per-thread view, for the whole team. */
+export const maxScratchBytes = 64 * 1024 * 1024;

@@ -1,0 +1,182 @@
+// Parses one function's text, and answers questions that need only its syntax.
+import { type AnyNode, type Function as FunctionSyntax, type Options, type Pattern, parseExpressionAt } from "acorn";
+import { type FunctionSite, Refusal } from "../source.js";
+import { maxSourceLength, maxSyntaxDepth } from "./limits.js";
+
+export type FunctionNode = FunctionSyntax & AnyNode;
+
+export interface ParsedFunction {
+  readonly node: FunctionNode;
+  /** Characters that were put before the text to make it parse. */
+  readonly shift: number;
+}
+
+const options: Options = { ecmaVersion: "latest", checkPrivateFields: false, allowSuperOutsideMethod: true };
+
+export const tooDeep = (): Refusal =>
+  new Refusal(
+    `The kernel's expressions and calls nest more than ${maxSyntaxDepth} deep.`,
+    "Name some intermediate values, or use a loop.",
+  );
+
+function tryParse(text: string): AnyNode | undefined {
+  try {
+    return parseExpressionAt(text, 0, options);
+  } catch (error) {
+    if (error instanceof RangeError || /stack space/.test((error as Error).message)) throw tooDeep();
+    return undefined;
+  }
+}
+
+export const isFunction = (node: AnyNode): node is FunctionNode =>
+  node.type === "ArrowFunctionExpression" || node.type === "FunctionExpression" || node.type === "FunctionDeclaration";
+
+function parse(source: string): ParsedFunction {
+  if (source.length > maxSourceLength) {
+    throw new Refusal(`A function of the kernel is longer than ${maxSourceLength} characters.`, "Split the kernel.");
+  }
+  const plain = tryParse(`(${source}\n)`);
+  if (plain && isFunction(plain)) return { node: plain, shift: 1 };
+  const object = tryParse(`({${source}\n})`);
+  const method = object?.type === "ObjectExpression" ? object.properties[0] : undefined;
+  if (method?.type === "Property" && isFunction(method.value)) return { node: method.value, shift: 2 };
+  throw new Refusal(
+    `Granum cannot read this as a plain function: ${source.slice(0, 60)}`,
+    "Use an arrow function, a function or a method; not a class, a bound function or a built-in one.",
+  );
+}
+
+const parsedSites = new WeakMap<FunctionSite, ParsedFunction>();
+
+export function parseSite(site: FunctionSite): ParsedFunction {
+  let parsed = parsedSites.get(site);
+  if (!parsed) {
+    parsed = parse(site.source);
+    parsedSites.set(site, parsed);
+  }
+  return parsed;
+}
+
+/** The child nodes that are code: the name of a property or a label is not. */
+function childrenOf(node: AnyNode): AnyNode[] {
+  const children: AnyNode[] = [];
+  for (const [key, child] of Object.entries(node)) {
+    const isName =
+      key === "label" || ((key === "key" || key === "property") && !(node as { computed?: boolean }).computed);
+    if (isName || typeof child !== "object" || child === null) continue;
+    for (const item of Array.isArray(child) ? child : [child]) if (typeof item?.type === "string") children.push(item);
+  }
+  return children;
+}
+
+/** Visits a tree in source order, without recursion. `visit` returns false to skip a node's children. */
+function walk(root: AnyNode, visit: (node: AnyNode) => boolean): void {
+  const pending = [root];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (visit(node)) for (const child of childrenOf(node).reverse()) pending.push(child);
+  }
+}
+
+/** The variables that a declaration or an assignment's left side names. */
+export function namesIn(pattern: Pattern | null): string[] {
+  switch (pattern?.type) {
+    case "Identifier":
+      return [pattern.name];
+    case "AssignmentPattern":
+      return namesIn(pattern.left);
+    case "RestElement":
+      return namesIn(pattern.argument);
+    case "ArrayPattern":
+      return pattern.elements.flatMap(namesIn);
+    case "ObjectPattern":
+      return pattern.properties.flatMap((member) => namesIn(member.type === "Property" ? member.value : member));
+    default:
+      return [];
+  }
+}
+
+function memoised<R>(compute: (node: AnyNode) => R): (node: AnyNode) => R {
+  const results = new WeakMap<AnyNode, R>();
+  return (node) => {
+    if (!results.has(node)) results.set(node, compute(node));
+    return results.get(node) as R;
+  };
+}
+
+/** What a function's body declares with `var`. */
+export const hoistedNames = memoised((body): string[] => {
+  const names: string[] = [];
+  walk(body, (node) => {
+    if (node.type === "VariableDeclaration" && node.kind === "var") {
+      names.push(...node.declarations.flatMap((declarator) => namesIn(declarator.id)));
+    }
+    return !isFunction(node);
+  });
+  return names;
+});
+
+/** The names that some code assigns to. */
+export const assignedNames = memoised((code): Set<string> => {
+  const names = new Set<string>();
+  walk(code, (node) => {
+    if (node.type === "AssignmentExpression") for (const name of namesIn(node.left)) names.add(name);
+    if (node.type === "UpdateExpression" && node.argument.type === "Identifier") names.add(node.argument.name);
+    return true;
+  });
+  return names;
+});
+
+/** What a list of statements declares for its own block. */
+export function lexicalNames(statements: readonly AnyNode[]): string[] {
+  return statements.flatMap((node) => {
+    if (node.type === "FunctionDeclaration" || node.type === "ClassDeclaration") return node.id ? [node.id.name] : [];
+    if (node.type !== "VariableDeclaration" || node.kind === "var") return [];
+    return node.declarations.flatMap((declarator) => namesIn(declarator.id));
+  });
+}
+
+function declaredBy(node: AnyNode): string[] {
+  if (isFunction(node)) {
+    const own = node.type === "ArrowFunctionExpression" ? [] : ["this", "arguments"];
+    if (node.id) own.push(node.id.name);
+    return [...own, ...node.params.flatMap(namesIn), ...hoistedNames(node.body)];
+  }
+  switch (node.type) {
+    case "BlockStatement":
+      return lexicalNames(node.body);
+    case "SwitchStatement":
+      return lexicalNames(node.cases.flatMap((clause) => clause.consequent));
+    case "ForStatement":
+      return node.init ? lexicalNames([node.init]) : [];
+    case "ForOfStatement":
+    case "ForInStatement":
+      return lexicalNames([node.left]);
+    default:
+      return [];
+  }
+}
+
+interface Declared {
+  readonly names: readonly string[];
+  readonly outer?: Declared;
+}
+
+/** The names that a function's text takes from around it, with "this" for an arrow that uses it. */
+export function freeVariables(source: string): string[] {
+  const free = new Set<string>();
+  const pending: [AnyNode, Declared | undefined][] = [[parse(source).node, undefined]];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [node, outer] = next;
+    if (node.type === "Identifier" || node.type === "ThisExpression") {
+      const name = node.type === "Identifier" ? node.name : "this";
+      let scope = outer;
+      while (scope && !scope.names.includes(name)) scope = scope.outer;
+      if (!scope) free.add(name);
+      continue;
+    }
+    const names = declaredBy(node);
+    const scope = names.length > 0 ? { names, outer } : outer;
+    for (const child of childrenOf(node).reverse()) pending.push([child, scope]);
+  }
+  return [...free];
+}
