@@ -1,1 +1,2 @@
+export { lowerForGpu } from "./lower.js";
 export type * from "./program.js";

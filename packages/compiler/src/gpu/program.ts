@@ -106,6 +106,7 @@ export interface Plan {
 export interface GpuProgram {
   /** Every stage that a plan may name. The first runs any launch that is small enough. Builds those not yet built. */
   stages(): readonly Stage[];
+  /** Grows as stages are built, and never shrinks. */
   readonly temporaries: readonly SystemBuffer[];
   /** For `explain`. */
   readonly notes: readonly string[];

@@ -1,0 +1,19 @@
+// Lowers a kernel on machine types to the stages that a GPU runs.
+import type { Kernel } from "../ir/index.js";
+import { lowerFaults } from "./faults.js";
+import { Lowering } from "./lowering.js";
+import type { GpuProgram, GpuTarget } from "./program.js";
+import { lowerRangeFor } from "./range/for.js";
+import { lowerRangeReduce } from "./range/reduce.js";
+import { lowerRangeScan } from "./range/scan.js";
+import { lowerLeague } from "./team/league.js";
+
+/** Throws a `Refusal` with the code "space" for a team that the device cannot hold. */
+export function lowerForGpu(checked: Kernel, target: GpuTarget): GpuProgram {
+  const kernel = lowerFaults(checked);
+  const { level, fold } = kernel.pattern;
+  if (level === "league") return lowerLeague(kernel, target);
+  const lowering = new Lowering(kernel, target);
+  if (!fold) return lowerRangeFor(lowering);
+  return fold.scan ? lowerRangeScan(lowering) : lowerRangeReduce(lowering);
+}

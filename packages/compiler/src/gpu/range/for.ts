@@ -1,0 +1,86 @@
+// A range without a fold. Each thread takes one point, or several where the range is large and its body light.
+import { add, type Expr, le, lt, u32 } from "../../ir/index.js";
+import { excess, quotientUp, scaled } from "../code.js";
+import type { BuiltDispatch, Lowering } from "../lowering.js";
+import type { GpuProgram } from "../program.js";
+import { type BuiltStage, StageBuilder } from "../stage.js";
+import { Box } from "./box.js";
+import { Iterations } from "./iterations.js";
+import { Vectors } from "./vectors.js";
+import { isLight } from "./weight.js";
+
+/** Small, so that a short range of costly iterations spreads over many multiprocessors. */
+const plainSize = 128;
+const wideSize = 256;
+const interleavedLanes = 4;
+
+function buildPlain({ kernel, target }: Lowering, box: Box): BuiltStage {
+  const stage = new StageBuilder(kernel, target, plainSize);
+  const iterations = new Iterations(stage, box);
+  const place = scaled(stage.group, plainSize, stage.thread);
+  return stage.build("range", () => {
+    stage.if(lt(place, stage.slot("count")), () => iterations.run(kernel.pattern.body, [iterations.at(place)]));
+  });
+}
+
+/** A thread's points are consecutive for vectors, and otherwise a workgroup apart, so that accesses still coalesce. */
+function buildWide({ kernel, target }: Lowering, box: Box, vectors?: Vectors): BuiltStage {
+  const stage = new StageBuilder(kernel, target, wideSize);
+  const iterations = new Iterations(stage, box);
+  const { body } = kernel.pattern;
+  const lanes = vectors?.lanes ?? interleavedLanes;
+  const step = vectors ? 1 : wideSize;
+  const first = scaled(stage.group, wideSize * lanes, scaled(stage.thread, vectors ? lanes : 1));
+  const placeOf = (lane: Expr | number): Expr => scaled(lane, step, first);
+  const points = stage.slot("count");
+  const runAll = (): void => {
+    const all = vectors
+      ? iterations.consecutive(first, lanes)
+      : Array.from({ length: lanes }, (_, lane) => iterations.at(placeOf(lane)));
+    iterations.run(body, all, vectors);
+  };
+  const runRest = (): void => {
+    const rest = quotientUp(excess(points, first), step);
+    stage.repeat("lane", rest, (lane) => iterations.run(body, [iterations.at(placeOf(lane))]));
+  };
+  return stage.build(vectors ? "vectors" : "interleaved", () => {
+    stage.if(le(add(placeOf(lanes - 1), u32(1)), points), runAll, runRest);
+  });
+}
+
+export function lowerRangeFor(lowering: Lowering): GpuProgram {
+  const { kernel, target, notes } = lowering;
+  const { pattern } = kernel;
+  const box = new Box(pattern);
+  const light = isLight(pattern.body, [], target);
+  const vectors = light ? Vectors.find(pattern, pattern.body, box.order[0], target) : undefined;
+  const plain = lowering.stage(() => buildPlain(lowering, box));
+  const interleaved = light ? lowering.stage(() => buildWide(lowering, box)) : undefined;
+  const vectorised = vectors && lowering.stage(() => buildWide(lowering, box, vectors));
+  notes.push(...rangeNotes(box, light, vectors));
+  if (light) notes.push(`A large range that is not vectorised gives each thread ${interleavedLanes} iterations.`);
+
+  return lowering.program((values, views) => {
+    const dispatches: BuiltDispatch[] = [];
+    for (const piece of box.pieces(values)) {
+      if (piece.points === 0) continue;
+      let [stage, pointsPerGroup] = [plain, plainSize];
+      if (interleaved && piece.points >= target.residentThreads) {
+        if (vectorised && vectors?.fit(piece, values, views)) {
+          [stage, pointsPerGroup] = [vectorised, wideSize * vectors.lanes];
+        } else [stage, pointsPerGroup] = [interleaved, wideSize * interleavedLanes];
+      }
+      dispatches.push(lowering.dispatch(stage, box.values(piece, Math.ceil(piece.points / pointsPerGroup))));
+    }
+    return lowering.plan(dispatches);
+  });
+}
+
+export function rangeNotes(box: Box, light: boolean, vectors: Vectors | undefined): string[] {
+  const notes = box.order.length > 1 ? [`Neighbouring threads step along dimension ${box.order[0]}.`] : [];
+  if (vectors) return [...notes, `Vectorised by ${vectors.lanes} where the range is large and its views are aligned.`];
+  const reason = light
+    ? "its accesses are conditional, checked or not contiguous"
+    : "its body is long, or has loops, local arrays or emulated arithmetic";
+  return [...notes, `Not vectorised: ${reason}.`];
+}

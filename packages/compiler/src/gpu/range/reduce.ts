@@ -1,0 +1,134 @@
+// A reduction over a range. Each workgroup folds one stretch of it, so the tree depends on the range and not on timing.
+import { add, and, type Expr, eq, min, sub, u32 } from "../../ir/index.js";
+import { excess, quotient, remainder, scaled, Tuple } from "../code.js";
+import { buildFinishStage, type FoldStage, foldOf, foldWorkgroupSize, startFoldStage } from "../finish.js";
+import { itemOf, longestRun, share } from "../folder.js";
+import type { Lowering, Views } from "../lowering.js";
+import type { GpuProgram, GpuTarget } from "../program.js";
+import type { BuiltStage } from "../stage.js";
+import { Box, type Piece } from "./box.js";
+import { rangeNotes } from "./for.js";
+import { Iterations } from "./iterations.js";
+import { Vectors } from "./vectors.js";
+import { isLight } from "./weight.js";
+
+/** A light body repays a workgroup's tree only after this many rounds. */
+const fewestLightRounds = 8;
+/** How many times over a large range fills the device, which evens out the workgroups' ends. */
+const waves = 2;
+
+/** The total of the workgroup's stretch: `rounds` times the workgroup's size, in points or in vectors. */
+export function foldStretch({ stage, crew, folder }: FoldStage, box: Box, vectors?: Vectors): readonly Expr[] {
+  const iterations = new Iterations(stage, box);
+  const { body } = stage.kernel.pattern;
+  const { contribution } = foldOf(stage.kernel);
+  const lanes = vectors?.lanes ?? 1;
+  const points = stage.slot("count");
+  const stretch = scaled(stage.slot("rounds"), crew.size);
+  const start = scaled(stage.group, stretch);
+  const own = share(min(excess(quotient(points, lanes), start), stretch), crew.member, crew.size, folder.inOrder);
+
+  let sum: readonly Expr[] = folder.over(own.rounds, longestRun, (round, contribute) => {
+    const group = iterations.consecutive(scaled(add(start, itemOf(own, round)), lanes), lanes);
+    iterations.run(body, group, vectors);
+    const parts = group.map((iteration) => iteration.exprs(contribution));
+    contribute(parts.reduce((left, right) => folder.join(left, right)));
+  });
+  if (vectors) {
+    // The points after the last whole vector come last in order, so they go to the very last thread.
+    const isLast = and(eq(add(stage.group, u32(1)), stage.slot("groups")), eq(crew.member, u32(crew.size - 1)));
+    const rest = remainder(points, lanes);
+    const withRest = new Tuple(stage, "sum", sum);
+    stage.if(isLast, () =>
+      stage.repeat("lane", rest, (lane) => {
+        const iteration = iterations.at(add(sub(points, rest), lane));
+        iterations.run(body, [iteration]);
+        folder.addTo(withRest, iteration.exprs(contribution));
+      }),
+    );
+    sum = withRest.get();
+  }
+  return crew.reduce(folder, sum);
+}
+
+/** How one piece of a range is dealt to workgroups. */
+export interface Stretches {
+  readonly piece: Piece;
+  readonly vectorised: boolean;
+  readonly rounds: number;
+  readonly groups: number;
+  readonly firstGroup: number;
+}
+
+/** `roundsFor` says how many rounds a workgroup takes. */
+export function dealStretches(
+  pieces: readonly Piece[],
+  lanesFor: (piece: Piece) => number,
+  roundsFor: (points: number, lanes: number) => number,
+): { stretches: Stretches[]; allGroups: number } {
+  let allGroups = 0;
+  const stretches = pieces.map((piece) => {
+    const lanes = lanesFor(piece);
+    const rounds = roundsFor(piece.points, lanes);
+    const groups = Math.max(1, Math.ceil(piece.points / (rounds * lanes * foldWorkgroupSize)));
+    allGroups += groups;
+    return { piece, vectorised: lanes > 1, rounds, groups, firstGroup: allGroups - groups };
+  });
+  return { stretches, allGroups };
+}
+
+export function usualRounds(target: GpuTarget, light: boolean, points: number, lanes: number): number {
+  const fewest = light ? fewestLightRounds / lanes : 1;
+  return Math.min(longestRun, Math.max(fewest, Math.ceil(points / lanes / (waves * target.residentThreads))));
+}
+
+export function lanesOf(
+  target: GpuTarget,
+  vectors: Vectors | undefined,
+  values: Float64Array,
+  views: Views,
+): (piece: Piece) => number {
+  return (piece: Piece): number =>
+    piece.points >= target.residentThreads && vectors?.fit(piece, values, views) ? vectors.lanes : 1;
+}
+
+function buildReduce(lowering: Lowering, box: Box, vectors?: Vectors): BuiltStage {
+  const tools = startFoldStage(lowering);
+  const name = vectors ? "reduceVectors" : "reduce";
+  return tools.stage.build(name, () => tools.finish.deliver(foldStretch(tools, box, vectors)));
+}
+
+export function lowerRangeReduce(lowering: Lowering): GpuProgram {
+  const { kernel, target, notes } = lowering;
+  const { pattern } = kernel;
+  const { contribution, join } = foldOf(kernel);
+  const box = new Box(pattern);
+  const light = isLight([...pattern.body, ...join.body], [...contribution, ...join.result], target);
+  const vectors = light ? Vectors.find(pattern, pattern.body, box.order[0], target) : undefined;
+  const plain = lowering.stage(() => buildReduce(lowering, box));
+  const vectorised = vectors ? lowering.stage(() => buildReduce(lowering, box, vectors)) : plain;
+  const finish = target.forwardProgress ? undefined : lowering.stage(() => buildFinishStage(lowering));
+  notes.push(...rangeNotes(box, light, vectors), ...foldNotes(lowering));
+
+  return lowering.program((values, views) => {
+    const { stretches, allGroups } = dealStretches(
+      box.pieces(values),
+      lanesOf(target, vectors, values, views),
+      (points, lanes) => usualRounds(target, light, points, lanes),
+    );
+    const dispatches = stretches.map((part) =>
+      lowering.dispatch(
+        part.vectorised ? vectorised : plain,
+        box.values(part.piece, part.groups, part.rounds, part.firstGroup, allGroups),
+      ),
+    );
+    if (finish && allGroups > 1) dispatches.push(lowering.finishDispatch(finish, allGroups));
+    return lowering.plan(dispatches, allGroups);
+  });
+}
+
+export function foldNotes({ kernel, target }: Lowering): string[] {
+  const notes = [`A workgroup joins through ${target.subgroupSize > 1 ? "subgroup shuffles" : "workgroup memory"}.`];
+  if (!foldOf(kernel).join.commutative) notes.push("The join is not commutative, so order is kept, which is slower.");
+  return notes;
+}
