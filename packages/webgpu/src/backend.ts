@@ -65,6 +65,7 @@ export async function createBackend(options: WebGPUOptions = {}): Promise<Backen
     description: `${describeAdapter(device.adapterInfo)}; views up to ${inMiB(memory.largestBlock)}${subgroups}`,
     concurrency: traits.target.residentThreads,
     capabilities: { gpu: true, nativeF64: false, maxTeamSize: maxWorkgroupSize, defaultTeamSize },
+    software: traits.software,
     memory,
     compile: (kernel) => new WebGPUKernel(context, kernel),
     fence: () => queue.finish(),

@@ -62,7 +62,7 @@ export class DeviceErrors {
   record(error: Error): void {
     if (this.#first) return;
     this.#first = error;
-    this.#withdraw = host.failAtExit(error);
+    this.#withdraw = host.announceUnlessTaken(error);
   }
 
   /** Throws the first error since the last call, if there was one. */

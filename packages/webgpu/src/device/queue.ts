@@ -25,7 +25,7 @@ export class Queue {
     memoryLimit: number,
   ) {
     this.errors = new DeviceErrors(device);
-    this.commands = new Commands(device, this.errors, () => this.#schedule());
+    this.commands = new Commands(device, this.errors, () => this.flushSoon());
     this.pool = new BufferPool(device, this.commands, this.errors, memoryLimit);
     this.reports = new Reports(device, this.commands, this.errors);
     this.timer = new KernelTimer(device, this.commands);
@@ -57,7 +57,8 @@ export class Queue {
     }
   }
 
-  #schedule(): void {
+  /** At the end of the microtask, submits the batch and gives idle memory back. */
+  flushSoon(): void {
     if (this.#scheduled) return;
     this.#scheduled = true;
     queueMicrotask(() => {
@@ -69,6 +70,7 @@ export class Queue {
   /** Sends what nobody waits for. One collection at a time, or a loop that never yields would pile them up. */
   #flush(): void {
     if (this.errors.deviceIsGone) return;
+    this.pool.trim();
     if (this.#collecting === 0 && (this.reports.pending || this.timer.pending)) this.#collectQuietly();
     else this.commands.submit();
   }
@@ -112,6 +114,6 @@ export class Queue {
   #idle(): void {
     if (this.errors.deviceIsGone) return;
     this.pool.trim();
-    if (this.reports.pending || this.timer.pending) this.#schedule();
+    if (this.reports.pending || this.timer.pending) this.flushSoon();
   }
 }

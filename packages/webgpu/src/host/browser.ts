@@ -16,7 +16,7 @@ export const host: Host = {
   },
   adapterAdvice: "Turn on the browser's hardware acceleration and WebGPU support, or choose another space.",
   raisesErrorsAtOnce: false,
-  failAtExit(error: Error): () => void {
+  announceUnlessTaken(error: Error): () => void {
     const timer = setTimeout(() => console.error(error), unawaitedAfterMs);
     return () => clearTimeout(timer);
   },

@@ -8,5 +8,5 @@ export interface Host {
   /** Whether the device raises an error inside the call that caused it. */
   readonly raisesErrorsAtOnce: boolean;
   /** Arranges that `error` is not lost if nobody takes it. Returns the function that withdraws it. */
-  failAtExit(error: Error): () => void;
+  announceUnlessTaken(error: Error): () => void;
 }

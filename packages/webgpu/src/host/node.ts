@@ -31,12 +31,6 @@ export const host: Host = {
     "Without a GPU, install Chromium and name its software adapter: " +
     "VK_ICD_FILENAMES=/usr/lib/chromium/vk_swiftshader_icd.json.",
   raisesErrorsAtOnce: true,
-  failAtExit(error: Error): () => void {
-    const fail = (): void => {
-      console.error("Work on WebGPU failed, and nothing awaited it:\n", error);
-      process.exitCode ||= 1;
-    };
-    process.once("exit", fail);
-    return () => process.off("exit", fail);
-  },
+  // Core fences before the process ends, which takes the error.
+  announceUnlessTaken: () => () => {},
 };

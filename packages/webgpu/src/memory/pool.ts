@@ -151,8 +151,7 @@ export class BufferPool {
     const limit = this.limit < Infinity ? ` of its memoryLimit of ${inMiB(this.limit)}` : "";
     return new GranumError(
       "memory",
-      `WebGPU has no memory for ${inMiB(bytes)} more; the space holds ${inMiB(this.#heldBytes)}${limit}. ` +
-        "Dispose of views that you no longer need.",
+      `WebGPU has no memory for ${inMiB(bytes)} more; the space holds ${inMiB(this.#heldBytes)}${limit}.`,
     );
   }
 }

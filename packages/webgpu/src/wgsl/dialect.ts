@@ -124,8 +124,8 @@ export class WgslDialect implements Dialect {
     return `${this.#element(buffer as OwnBuffer, index, context)} = ${context.expr(value)};`;
   }
 
-  allocate({ buffer }: Allocate, context: PrintContext): Lines {
-    return `${context.buffer(buffer)} = ${arrayType(buffer as OwnBuffer)}();`;
+  allocate({ buffer, uninitialised }: Allocate, context: PrintContext): Lines {
+    return uninitialised ? [] : `${context.buffer(buffer)} = ${arrayType(buffer as OwnBuffer)}();`;
   }
 
   atomic(atomic: Atomic, result: string | undefined, context: PrintContext): Lines {

@@ -1,0 +1,90 @@
+import { f32, f64, i32, parallelFor, rangePolicy, struct, toArray, u32, view, viewFrom } from "@granum/core";
+import { describe, expect, test } from "vitest";
+import { absent, real, space, wholes } from "./support.js";
+
+describe.skipIf(absent)("WGSL keeps JavaScript's meaning", () => {
+  test("f32 comparisons, min and max, on special values", async () => {
+    const values = [NaN, Infinity, -Infinity, 0, -0, 1.5, -2.5];
+    const x = viewFrom("x", f32, values, { space });
+    const outcomes = (a, b) => [
+      +(a < b) + 2 * +(a >= b) + 4 * +(a === b) + 8 * +(a !== b) + 16 * +Number.isNaN(a) + 32 * +(a < Infinity),
+      Math.min(a, b),
+      Math.max(a, b),
+      a > b ? NaN : -Infinity,
+    ];
+    const out = view("out", f32, [49, 4], { space });
+    parallelFor("special", rangePolicy(0, 49, { space }), (i) => {
+      const results = outcomes(x[Math.floor(i / 7)], x[i % 7]);
+      for (let k = 0; k < 4; k++) out[i][k] = results[k];
+    });
+    expect([...(await toArray(out))]).toEqual(values.flatMap((a) => values.flatMap((b) => outcomes(a, b))));
+  });
+
+  test("f32 quotients and roots that are whole come out whole", async () => {
+    const n = 4001;
+    const [quotients, divisors] = [5, 6].map((seed) => wholes(n, seed, 4000).map((x) => x + 1));
+    const [q, d] = [quotients, divisors].map((values) => viewFrom("in", f32, values, { space }));
+    const products = viewFrom(
+      "products",
+      f32,
+      quotients.map((x, i) => x * divisors[i]),
+      { space },
+    );
+    const squares = viewFrom(
+      "squares",
+      f32,
+      divisors.map((x) => x * x),
+      { space },
+    );
+    parallelFor("divide", rangePolicy(0, n, { space }), (i) => {
+      q[i] -= products[i] / d[i];
+      d[i] -= Math.sqrt(squares[i]);
+    });
+    expect([...(await toArray(q)), ...(await toArray(d))].filter((x) => x !== 0)).toEqual([]);
+  });
+
+  test("constants that WGSL would refuse", async () => {
+    const x = viewFrom("x", f32, [3, -2], { space });
+    const out = view("out", f32, [2, 4], { space });
+    const k = viewFrom("k", i32, [5, -7], { space });
+    parallelFor("constants", rangePolicy(0, 2, { space }), (i) => {
+      const local = [x[0], x[1]];
+      local[i] += 1;
+      out[i][0] = x[i] > 100 ? local[2] : 1e30 * 1e30;
+      out[i][1] = k[i] % 0;
+      out[i][2] = (k[i] << 35) ^ -2147483648;
+      out[i][3] = Math.sqrt(-1);
+    });
+    const row = (whole) => [Infinity, NaN, Math.fround((whole << 35) ^ -2147483648), NaN];
+    expect([...(await toArray(out))]).toEqual([...row(5), ...row(-7)]);
+  });
+
+  test("one allocation is used as several types, atomically and plainly", async () => {
+    const cell = struct({ low: i32, high: u32, weight: f32, mass: f64 });
+    const start = { low: 5, high: 7, weight: 1.5, mass: 0.1 };
+    const cells = viewFrom("cells", cell, [start, start], { space });
+    const [low, high, weight, mass] = ["low", "high", "weight", "mass"].map((name) => cells.field(name as "low"));
+    parallelFor("mixed", rangePolicy(0, 500, { space }), (i) => {
+      low.atomicMin(0, 100 - i);
+      high.atomicMax(0, 2147483400 + i);
+      weight.atomicAdd(0, 0.5);
+      if (i === 3) mass[1] = mass[0] + low[1];
+    });
+    expect(await toArray(cells)).toEqual([
+      { low: -399, high: 2147483899, weight: 251.5, mass: 0.1 },
+      { ...start, mass: 5.1 },
+    ]);
+  });
+
+  test("an f64 kernel with 32 transcendentals runs", async () => {
+    const values = wholes(real ? 10_001 : 37, 7).map((x) => 0.1 + x / 500);
+    const x = viewFrom("x", f64, values, { space });
+    const mix = (v) => Math.exp(-v) + Math.log(2 + v) + Math.sin(v) / 4 + (1 + v) ** 0.3;
+    const eight = (v) => mix(mix(mix(mix(mix(mix(mix(mix(v))))))));
+    parallelFor("mix", rangePolicy(0, values.length, { space }), (i) => {
+      x[i] = eight(x[i]);
+    });
+    const errors = [...(await toArray(x))].map((result, i) => Math.abs(result / eight(values[i]) - 1));
+    expect(Math.max(...errors)).toBeLessThan(1e-14);
+  });
+});
