@@ -1,1 +1,24 @@
-export {};
+// The public surface of @granum/core.
+export { ALL, constant, type ErrorCode, GranumError, mulAdd } from "@granum/compiler";
+export { bits, complex, special } from "@granum/compiler/maths";
+export { deepCopy, toArray } from "./copy/deep-copy.js";
+export type { ScalarArray } from "./dtypes/codec.js";
+export type { Complex, DType, Element, Members, Storage } from "./dtypes/dtype.js";
+export { c64, c128, f32, f64, i8, i16, i32, i64, struct, u8, u16, u32, u64 } from "./dtypes/dtype.js";
+export { explain } from "./explain/explain.js";
+export type { KernelReport } from "./explain/report.js";
+export { functor } from "./patterns/functor.js";
+export { parallelFor, parallelReduce, parallelScan } from "./patterns/patterns.js";
+export { mdRangePolicy, rangePolicy, teamPolicy } from "./patterns/policies.js";
+export * from "./patterns/reducers.js";
+export type * from "./patterns/types.js";
+export { Debug, defaultHostSpace, defaultSpace, HostSpace, Serial, SharedSpace, Threads } from "./spaces/defaults.js";
+export { finalize, type InitializeOptions, initialize, printConfiguration } from "./spaces/lifecycle.js";
+export { fence } from "./spaces/space.js";
+export type * from "./spaces/types.js";
+export { addTool, mark } from "./tools/hooks.js";
+export { popRegion, pushRegion, region } from "./tools/regions.js";
+export { Timer } from "./tools/timer.js";
+export type * from "./tools/tool.js";
+export { createMirror, createMirrorView, resize, view, viewFrom } from "./views/create.js";
+export type * from "./views/types.js";

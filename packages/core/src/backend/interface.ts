@@ -85,8 +85,6 @@ export interface Backend<B extends Block = Block> {
   readonly sharedMemory?: Memory<B>;
   /** Whether work may still be running when the call that gave it returns. Default: `capabilities.gpu`. */
   readonly queues?: boolean;
-  /** Set where a CPU only imitates the device, so that "auto" passes it over. */
-  readonly software?: boolean;
   /** `kernel` is on machine types. A limit of the device is a `Refusal` with the code "space". */
   compile(kernel: Kernel): CompiledKernel<B>;
   /** Waits for all work, and rejects with the first error that it raised. */
@@ -98,5 +96,12 @@ export interface Backend<B extends Block = Block> {
 /** What the package of a named space exports. */
 export interface BackendModule {
   /** Rejects with a "space" error that says why the space cannot start. */
-  createBackend(options?: { readonly threads?: number }): Promise<Backend>;
+  createBackend(options?: BackendOptions): Promise<Backend>;
+}
+
+/** A backend ignores those that mean nothing to it. */
+export interface BackendOptions {
+  readonly threads?: number;
+  /** "auto" passes false, so that a device that a CPU only imitates does not start. */
+  readonly software?: boolean;
 }

@@ -1,12 +1,12 @@
 // HostSpace's memory: one growable WebAssembly.Memory that views, CPU kernels and workers all share.
 import { GranumError } from "@granum/compiler";
 import type { Block, Memory } from "../backend/interface.js";
-import { formatBytes } from "./bytes.js";
+import { formatBytes } from "../text.js";
 import { RangeAllocator } from "./range-allocator.js";
 
 /** Some of the host heap. */
 export interface HostBlock extends Block {
-  /** A multiple of 64, and never 0. It may pass 2^31. */
+  /** A multiple of 64, and at least 4096. It may pass 2^31. */
   readonly address: number;
 }
 
@@ -25,8 +25,8 @@ export interface HostHeap {
 const pageBytes = 65536;
 const gibibyte = 2 ** 30;
 const alignment = 64;
-/** The first bytes stay unused, so that no block has the address 0. */
-const firstAddress = 1024;
+/** The first bytes stay unused: generated code subtracts small offsets from an address. */
+const firstAddress = 4096;
 /** Kept free at the end, so that a vector load that starts in a block never leaves the memory. */
 const slack = 256;
 /** Growing interrupts every worker, so grow in large steps. Untouched pages cost nothing. */
@@ -126,7 +126,8 @@ export const hostMemory: Required<Memory<HostBlock>> = {
       const problem = `HostSpace, which holds ${capacity} GiB, has no room for ${formatBytes(bytes)}.`;
       throw new GranumError("memory", `${problem}${larger}`);
     }
-    if (zeroed && address < virgin) bytesAt(address, Math.min(size, virgin - address)).fill(0);
+    // On shared memory, a fill by bytes is three times slower.
+    if (zeroed && address < virgin) new Float64Array(hostBuffer(), address, size / 8).fill(0, 0, (virgin - address) / 8);
     virgin = Math.max(virgin, address + size);
     return { address, bytes };
   },

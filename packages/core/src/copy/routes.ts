@@ -1,0 +1,153 @@
+// Chooses how a checked copy travels: on the host, inside a device, or between the two.
+import { allocateUnlisted } from "../memory/allocation.js";
+import { allOf, type Space } from "../spaces/space.js";
+import { sizeOf } from "../views/box.js";
+import { hostBytes } from "../views/guards.js";
+import { createWindow, type Window } from "../views/record.js";
+import { boxLike } from "./arrays.js";
+import { bytesOf, copyOnHost, type HostBox } from "./host-copy.js";
+import { copyByKernel, fillByKernel } from "./kernel-copy.js";
+import { isOneRun } from "./loops.js";
+import { download, upload } from "./transfer.js";
+
+/** Nothing if the copy is done, the space that has queued it, or the promise of a copy that is coming to the host. */
+export type Progress = undefined | Space | Promise<void>;
+
+/** From this size on, a copy within host memory is worth spreading over threads. */
+const parallelCopyBytes = 2 ** 24;
+
+function hostMayTouch({ allocation: { lease } }: Window): boolean {
+  return lease.arena.hostAccessible && !lease.busyOn;
+}
+
+function hostBoxOf(window: Window): HostBox {
+  const { element, extents, strides, byteOffset } = window;
+  return { element, extents, strides, byteOffset, bytes: hostBytes(window) };
+}
+
+/** The space whose queue orders the work on this view. */
+const queueOf = (window: Window): Space => window.allocation.lease.busyOn ?? window.space;
+
+function queued(space: Space, ...windows: Window[]): Progress {
+  if (!space.running.queues) return undefined;
+  const ticket = space.enqueue();
+  for (const window of windows) window.allocation.lease.usedBy(space, ticket);
+  return space;
+}
+
+function isWorthThreads({ space, extents, element }: Window): boolean {
+  // Two threads of a strided kernel do not beat one that moves whole runs.
+  return sizeOf(extents) * element.width >= parallelCopyBytes && space.concurrency > 2 && !space.running.queues;
+}
+
+/** An array such as `view.data` lies in a view's own memory, so a copy between the two goes through a third. */
+function mayAlias(a: ArrayBufferView, b: ArrayBufferView): boolean {
+  const shared = !(a.buffer instanceof ArrayBuffer) && !(b.buffer instanceof ArrayBuffer);
+  const apart = a.byteOffset + a.byteLength <= b.byteOffset || b.byteOffset + b.byteLength <= a.byteOffset;
+  return (shared || a.buffer === b.buffer) && !apart;
+}
+
+function copyWithArray(target: HostBox, source: HostBox, shape: Window): void {
+  if (isOneRun(target, source) || !mayAlias(target.bytes, source.bytes)) {
+    copyOnHost(target, source);
+    return;
+  }
+  const between = boxLike(shape);
+  copyOnHost(between, source);
+  copyOnHost(target, between);
+}
+
+export function fromHost(target: Window, source: HostBox): Progress {
+  if (hostMayTouch(target)) {
+    copyWithArray(hostBoxOf(target), source, target);
+    return undefined;
+  }
+  upload(target, source);
+  return queued(queueOf(target), target);
+}
+
+/** `arrived` runs once the data is in `target`, and `ended` in any case; both before later promises settle. */
+export function toHost(target: HostBox, source: Window, arrived?: () => void, ended?: () => void): Progress {
+  if (hostMayTouch(source)) {
+    copyWithArray(target, hostBoxOf(source), source);
+    arrived?.();
+    ended?.();
+    return undefined;
+  }
+  const space = queueOf(source);
+  try {
+    const arrivals = download(target, source);
+    queued(space, source);
+    return space.arrive(allOf(arrivals).then(arrived).finally(ended));
+  } catch (error) {
+    ended?.();
+    throw error;
+  }
+}
+
+/** `value` comes from `repeated`. */
+export function fill(target: Window, value: HostBox): Progress {
+  const space = queueOf(target);
+  if (hostMayTouch(target)) {
+    if (!isWorthThreads(target) || !fillByKernel(space, target, value)) copyOnHost(hostBoxOf(target), value);
+    return undefined;
+  }
+  if (!fillByKernel(space, target, value)) {
+    const { arena } = target.allocation.lease;
+    const allocation = allocateUnlisted(`${target.label} (fill)`, arena, target, value.element.width, false);
+    try {
+      arena.memory.write(allocation.block, 0, bytesOf({ ...value, extents: [] }));
+      copyByKernel(space, target, createWindow({ ...target, allocation }, value));
+    } finally {
+      allocation.lease.release("dispose");
+    }
+  }
+  return queued(space, target);
+}
+
+function withinSpace(space: Space, target: Window, source: Window): Progress {
+  const { arena } = target.allocation.lease;
+  if (arena === source.allocation.lease.arena && isOneRun(target, source)) {
+    const bytes = sizeOf(target.extents) * target.element.width;
+    arena.memory.copy(target.allocation.block, target.byteOffset, source.allocation.block, source.byteOffset, bytes);
+  } else {
+    copyByKernel(space, target, source);
+  }
+  return queued(space, target, source);
+}
+
+/** Two devices cannot order their work with each other, so the target stays unfinished until the data has passed. */
+function betweenDevices(target: Window, source: Window): Progress {
+  const between = boxLike(source);
+  const done = target.allocation.lease.expect(target);
+  let ended = false;
+  const end = (): void => {
+    if (!ended) done();
+    ended = true;
+  };
+  const forward = (): void => {
+    end();
+    if (!target.allocation.lease.freedBy) fromHost(target, between);
+  };
+  const progress = toHost(between, source, forward, end) as Promise<void>;
+  return progress.then(() => queueOf(target).wait());
+}
+
+export function betweenViews(target: Window, source: Window): Progress {
+  const targetLease = target.allocation.lease;
+  const sourceLease = source.allocation.lease;
+  const bothOnHost = hostMayTouch(target) && hostMayTouch(source);
+  const space = queueOf(hostMayTouch(target) && !bothOnHost ? source : target);
+  const serves = ({ arena, busyOn }: typeof targetLease): boolean => space.reaches(arena) && (busyOn ?? space) === space;
+  const oneSpace = serves(targetLease) && serves(sourceLease);
+  if (bothOnHost) {
+    if (oneSpace && isWorthThreads(target)) copyByKernel(space, target, source);
+    else copyOnHost(hostBoxOf(target), hostBoxOf(source));
+    return undefined;
+  }
+  if (oneSpace) return withinSpace(space, target, source);
+  if (hostMayTouch(source)) return fromHost(target, hostBoxOf(source));
+  if (!hostMayTouch(target)) return betweenDevices(target, source);
+  const box = hostBoxOf(target);
+  return toHost(box, source, undefined, targetLease.expect(target));
+}

@@ -1,0 +1,62 @@
+// Debug's backend: memory in plain ArrayBuffers that, like a GPU's, the host may not touch. It compiles nothing.
+import { GranumError } from "@granum/compiler";
+import type { Backend, Block, CompiledKernel, Memory } from "../backend/interface.js";
+import { messageOf } from "../text.js";
+
+export interface DebugBlock extends Block {
+  data: DataView;
+}
+
+const freed = new DataView(new ArrayBuffer(0));
+/** Fills what the program asked not to be zeroed. It reads as NaN in a float, and as a huge integer. */
+const poison = 0x7fffffff;
+
+const bytesOf = ({ data }: DebugBlock): Uint8Array => new Uint8Array(data.buffer);
+
+const memory: Memory<DebugBlock> = {
+  name: "DebugSpace",
+  widensNarrowScalars: false,
+  allocate(bytes, zeroed) {
+    let words: Int32Array;
+    try {
+      words = new Int32Array(Math.ceil(bytes / 4));
+    } catch (cause) {
+      throw new GranumError("memory", `${messageOf(cause)}.`, { cause });
+    }
+    if (!zeroed) words.fill(poison);
+    return { bytes, data: new DataView(words.buffer) };
+  },
+  free(block) {
+    block.data = freed;
+  },
+  write: (target, offset, source) => bytesOf(target).set(source, offset),
+  async read(source, offset, target) {
+    // The data arrives late, as from a GPU, so that a missing await shows.
+    target.set(await bytesOf(source).slice(offset, offset + target.length));
+  },
+  copy(target, targetOffset, source, sourceOffset, bytes) {
+    bytesOf(target).set(bytesOf(source).subarray(sourceOffset, sourceOffset + bytes), targetOffset);
+  },
+};
+
+const interpreted: CompiledKernel<DebugBlock> = {
+  launch() {
+    throw new GranumError("device", "Debug runs a kernel's own function, and has no compiled form to launch.");
+  },
+  explain: () => ({ notes: ["Debug runs the function itself, in f64, and checks every access to a view."], code: "" }),
+  dispose() {},
+};
+
+export const debugBackend: Backend<DebugBlock> = {
+  name: "Debug",
+  description: "plain JavaScript in shuffled order, with race detection",
+  concurrency: 1,
+  capabilities: { gpu: false, nativeF64: true, maxTeamSize: 1024, defaultTeamSize: 4 },
+  memory,
+  sharedMemory: { ...memory, name: "DebugSharedSpace", map: bytesOf },
+  // Its work is done at once, but a program that counts on that would fail on a GPU.
+  queues: true,
+  compile: () => interpreted,
+  async fence() {},
+  async close() {},
+};

@@ -1,0 +1,67 @@
+// One launch on Debug. The compiler has already accepted the kernel, so Debug refuses what every space refuses.
+import { assembleResult, describeSpan, GranumError, type Kernel, type Variant } from "@granum/compiler";
+import type { CompiledKernel } from "../backend/interface.js";
+import type { Lease } from "../memory/allocation.js";
+import type { LaunchState } from "../patterns/launch.js";
+import { kernelError } from "../patterns/reporter.js";
+import { chosen, debugging } from "../spaces/settings.js";
+import type { Space } from "../spaces/space.js";
+import { messageOf } from "../text.js";
+import { observed, store } from "../views/access.js";
+import { windowIfView } from "../views/record.js";
+import { Monitor } from "./monitor.js";
+import { userPlace } from "./place.js";
+import type { Value } from "./reducers.js";
+import { type Body, Runner, type Write } from "./runner.js";
+import { debugTeam } from "./team.js";
+
+function readOnlyLeases({ views }: LaunchState, { kernel, writes }: Variant<CompiledKernel>): Set<Lease> {
+  const leases = views.slice(0, kernel.viewCount).map((view) => view.allocation.lease);
+  const written = leases.filter((_, place) => writes[place]);
+  return new Set(leases.filter((lease) => !written.includes(lease)));
+}
+
+function runPattern(launch: LaunchState, kernel: Kernel, space: Space, runner: Runner): Value {
+  const { values, teamSize, reducer } = launch;
+  const begin = Array.from({ length: launch.rank }, (_, dimension) => values[2 * dimension]);
+  const range = { begin, extents: begin.map((first, dimension) => values[2 * dimension + 1] - first) };
+  const own = launch.body as Body;
+  const body: Body = teamSize === 0 ? own : (rank) => own(debugTeam(runner, space, rank, range.extents[0], teamSize) as never);
+  const noun = teamSize === 0 ? "iteration" : "team";
+  if (launch.pattern === "for") return runner.forEach(range, noun, body);
+
+  const into = windowIfView(launch.into);
+  const sample = into ? into.element.dtype.zero : assembleResult(kernel, new Uint32Array(kernel.results.length));
+  const total = launch.write
+    ? runner.scan(range, noun, body, launch.write as Write, reducer, sample)
+    : runner.reduce(range, noun, body, reducer, sample);
+  if (into) store(into, into.byteOffset, total);
+  return total;
+}
+
+/** Puts the kernel's label before what went wrong, and the user's line between that and the fix. */
+function located(error: unknown, label: string, kernel: Kernel): GranumError {
+  const place = error instanceof Error ? userPlace(error) : undefined;
+  const { span } = kernel.pattern;
+  const where = place ? `\n  at ${place}` : span ? `\n${describeSpan(span)}` : "";
+  if (!(error instanceof GranumError)) return kernelError("kernel", label, `${messageOf(error)}${where}`, { cause: error });
+  const fixStart = error.message.lastIndexOf(". ") + 1 || error.message.length;
+  const text = `${error.message.slice(0, fixStart)}${where}\n${error.message.slice(fixStart + 1)}`;
+  return kernelError(error.code, label, text.trimEnd(), { view: error.view, cause: error });
+}
+
+export function interpret(launch: LaunchState, variant: Variant<CompiledKernel>, space: Space): unknown {
+  const { kernel } = variant;
+  const stopsAtNaN = chosen.stopAtNaN ?? debugging().has("nan");
+  const unsigned = kernel.resultTypes.includes("u64") && !kernel.resultTypes.includes("i64");
+  const runner = new Runner(stopsAtNaN, unsigned);
+  const monitor = new Monitor(space, runner.strands, readOnlyLeases(launch, variant), stopsAtNaN);
+  const start = performance.now();
+  try {
+    return observed(monitor, () => runPattern(launch, kernel, space, runner));
+  } catch (error) {
+    throw located(error, launch.label, kernel);
+  } finally {
+    launch.timed?.((performance.now() - start) / 1000);
+  }
+}

@@ -1,0 +1,111 @@
+// The reducers in plain JavaScript. They share no code with the compiler's, so each is a check on the other.
+import type { BuiltInReducer, ReducerShape } from "@granum/compiler";
+
+/** Numbers, bigints, booleans, and objects and arrays of them. Operators work on all alike, which no type can say. */
+// biome-ignore lint/suspicious/noExplicitAny: see above
+export type Value = any;
+/** An index, or an array of them in a multidimensional range. */
+export type Place = number | number[];
+
+export interface Folder {
+  /** What a body's value becomes before it is joined. */
+  lift(value: Value, place: Place): Value;
+  /** `a` comes from the lower indices. */
+  join(a: Value, b: Value): Value;
+  /** The result over no values; it is never joined. `sample` is any result, and gives the shape. */
+  identity(sample: Value): Value;
+}
+
+const isLeaf = (value: Value): boolean => typeof value !== "object";
+
+function mapLeaves(leaf: (a: Value, b: Value) => Value, a: Value, b: Value = a): Value {
+  if (isLeaf(a)) return leaf(a, b);
+  if (Array.isArray(a)) return a.map((item, place) => mapLeaves(leaf, item, b[place]));
+  return Object.fromEntries(Object.keys(a).map((name) => [name, mapLeaves(leaf, a[name], b[name])]));
+}
+
+const numeric = (value: Value): Value => (typeof value === "bigint" ? value : Number(value));
+const least = (a: Value, b: Value): Value => (typeof a === "bigint" ? (b < a ? b : a) : Math.min(a, b));
+const greatest = (a: Value, b: Value): Value => (typeof a === "bigint" ? (b > a ? b : a) : Math.max(a, b));
+
+/** The limits of a bigint's type are those of u64 if `unsigned`, and otherwise of i64. */
+function builtIns(unsigned: boolean): Record<BuiltInReducer, Folder> {
+  const like = (number: number, bigint: bigint) => (sample: Value): Value => (typeof sample === "bigint" ? bigint : number);
+  const top = like(Number.POSITIVE_INFINITY, unsigned ? 2n ** 64n - 1n : 2n ** 63n - 1n);
+  const bottom = like(Number.NEGATIVE_INFINITY, unsigned ? 0n : -(2n ** 63n));
+  const Min = memberwise(numeric, least, top);
+  const Max = memberwise(numeric, greatest, bottom);
+  const MinLoc = located((a, b) => b < a, top);
+  const MaxLoc = located((a, b) => b > a, bottom);
+  const bits = (value: Value): Value => (typeof value === "bigint" ? value : value | 0);
+  return {
+    Sum: memberwise(numeric, (a, b) => a + b, like(0, 0n)),
+    Prod: product(memberwise(numeric, (a, b) => a * b, like(1, 1n))),
+    Min,
+    Max,
+    BAnd: memberwise(bits, (a, b) => a & b, like(-1, unsigned ? 2n ** 64n - 1n : -1n)),
+    BOr: memberwise(bits, (a, b) => a | b, like(0, 0n)),
+    LAnd: memberwise(Boolean, (a, b) => a && b, () => true),
+    LOr: memberwise(Boolean, (a, b) => a || b, () => false),
+    MinLoc,
+    MaxLoc,
+    MinMax: combined({ min: Min, max: Max }, (value) => value),
+    MinMaxLoc: combined({ min: MinLoc, max: MaxLoc }, (value) => value),
+  };
+}
+
+function memberwise(lift: (value: Value) => Value, join: Folder["join"], identity: Folder["identity"]): Folder {
+  return {
+    lift: (value) => mapLeaves(lift, value),
+    join: (a, b) => mapLeaves(join, a, b),
+    identity: (sample) => mapLeaves(identity, sample),
+  };
+}
+
+const isComplex = (value: Value): boolean => !isLeaf(value) && Object.keys(value).sort().join() === "im,re";
+
+function product(real: Folder): Folder {
+  return {
+    lift: real.lift,
+    join: (a, b) => (isComplex(a) ? { re: a.re * b.re - a.im * b.im, im: a.re * b.im + a.im * b.re } : real.join(a, b)),
+    identity: (sample) => (isComplex(sample) ? { re: 1, im: 0 } : real.identity(sample)),
+  };
+}
+
+function located(beats: (held: Value, other: Value) => boolean, worst: Folder["identity"]): Folder {
+  return {
+    lift: (value, loc) => ({ value: numeric(value), loc }),
+    join: (a, b) => (!Number.isNaN(a.value) && (Number.isNaN(b.value) || beats(a.value, b.value)) ? b : a),
+    identity: (sample) => ({ value: worst(sample.value), loc: mapLeaves(() => -1, sample.loc) }),
+  };
+}
+
+function combined(members: Record<string, Folder>, pick: (value: Value, name: string) => Value): Folder {
+  const each = (member: (folder: Folder, name: string) => Value): Value =>
+    Object.fromEntries(Object.entries(members).map(([name, folder]) => [name, member(folder, name)]));
+  return {
+    lift: (value, place) => each((folder, name) => folder.lift(pick(value, name), place)),
+    join: (a, b) => each((folder, name) => folder.join(a[name], b[name])),
+    identity: (sample) => each((folder, name) => folder.identity(sample[name])),
+  };
+}
+
+const bySign = { signed: builtIns(false), unsigned: builtIns(true) };
+export const copy = (value: Value): Value => mapLeaves((leaf) => leaf, value);
+
+export function folderOf(reducer: ReducerShape | undefined, unsigned: boolean): Folder {
+  if (reducer?.kind === "custom") {
+    const join = reducer.join as Folder["join"];
+    // A join may change its arguments, which are values to a kernel.
+    return { lift: copy, join: (a, b) => join(copy(a), copy(b)), identity: () => copy(reducer.identity) };
+  }
+  if (reducer?.kind === "combine") {
+    const members = Object.entries(reducer.members).map(([name, member]) => [name, folderOf(member, unsigned)]);
+    return combined(Object.fromEntries(members), (value, name) => value[name]);
+  }
+  return bySign[unsigned ? "unsigned" : "signed"][reducer?.kind ?? "Sum"];
+}
+
+export function containsNaN(value: Value): boolean {
+  return isLeaf(value) ? Number.isNaN(value) : Object.values(value).some(containsNaN);
+}

@@ -1,0 +1,67 @@
+// A team in plain JavaScript.
+import { GranumError, type ReducerShape } from "@granum/compiler";
+import type { DType } from "../dtypes/dtype.js";
+import { layoutOf } from "../dtypes/layout.js";
+import { allocateUnlisted } from "../memory/allocation.js";
+import type { Space } from "../spaces/space.js";
+import { show } from "../text.js";
+import { denseStrides, namedOrder, sizeOf } from "../views/box.js";
+import { createWindow } from "../views/record.js";
+import { checkedExtents } from "../views/reshape.js";
+import { viewOn } from "../views/view.js";
+import type { Value } from "./reducers.js";
+import type { Body, Runner, Write } from "./runner.js";
+import type { Range } from "./strands.js";
+
+/** Splits the arguments of a nested pattern, which start with a count, with extents, or with a begin and an end. */
+function parse<Rest extends unknown[]>(args: unknown[]): [Range, ...Rest] {
+  const bounded = typeof args[1] === "number";
+  const end = [args[bounded ? 1 : 0]].flat() as number[];
+  const begin = bounded ? [args[0] as number] : end.map(() => 0);
+  const bad = [...begin, ...end].find((bound) => (bound | 0) !== bound);
+  if (bad !== undefined) {
+    const fix = "Round it, with Math.floor or Math.ceil.";
+    throw new GranumError("kernel", `A nested pattern's bound is ${show(bad)}, which is no 32-bit integer. ${fix}`);
+  }
+  const extents = end.map((bound, dimension) => Math.max(0, bound - begin[dimension]));
+  return [{ begin, extents }, ...(args.slice(bounded ? 2 : 1) as Rest)];
+}
+
+/** Its methods are closures, so that a kernel may take them off the team by destructuring. */
+export function debugTeam(runner: Runner, space: Space, leagueRank: number, leagueSize: number, size: number): object {
+  const scratch = (label: string, dtype: DType, shape: readonly number[]): object => {
+    const extents = checkedExtents(label, shape);
+    const element = layoutOf(dtype, false);
+    const box = { element, extents, strides: denseStrides(extents, namedOrder("right", extents.length)), byteOffset: 0 };
+    const allocation = allocateUnlisted(label, space.memory, box, sizeOf(extents) * element.pitch, true);
+    return viewOn(createWindow({ label, allocation, space, preference: { layout: "right", named: false } }, box));
+  };
+  const forEach = (noun: string, args: unknown[]): void => {
+    const [range, body] = parse<[Body]>(args);
+    runner.forEach(range, noun, body);
+  };
+  const reduce = (noun: string, args: unknown[]): Value => {
+    const [range, body, reducer] = parse<[Body, ReducerShape?]>(args);
+    return runner.reduce(range, noun, body, reducer);
+  };
+  const scan = (noun: string, args: unknown[]): Value => {
+    const [range, body, write, reducer] = parse<[Body, Write, ReducerShape?]>(args);
+    return runner.scan(range, noun, body, write, reducer);
+  };
+  return {
+    leagueRank,
+    leagueSize,
+    size,
+    scratch: (dtype: DType, extents: number[]) => scratch("scratch", dtype, extents),
+    perThread: (dtype: DType, extents: number[]) => scratch("perThread", dtype, [size, ...extents]),
+    threads: (body: Body) => forEach("thread", [size, body]),
+    parallelFor: (...args: unknown[]) => forEach("iteration", args),
+    parallelReduce: (...args: unknown[]) => reduce("iteration", args),
+    parallelScan: (...args: unknown[]) => scan("iteration", args),
+    vectorFor: (...args: unknown[]) => forEach("lane", args),
+    vectorReduce: (...args: unknown[]) => reduce("lane", args),
+    vectorScan: (...args: unknown[]) => scan("lane", args),
+    barrier: () => {},
+    single: (body: () => unknown) => body(),
+  };
+}

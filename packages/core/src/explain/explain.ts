@@ -1,0 +1,35 @@
+// `explain`: runs some work and reports on the kernels that it launched.
+import { GranumError, type Variant } from "@granum/compiler";
+import type { CompiledKernel } from "../backend/interface.js";
+import { show } from "../text.js";
+import { type KernelReport, reportOn } from "./report.js";
+
+const listeners = new Set<Map<Variant<CompiledKernel>, KernelReport>>();
+export let explaining = false;
+
+export function noteLaunch(label: string, space: string, variant: Variant<CompiledKernel>): void {
+  for (const reports of listeners) {
+    if (!reports.has(variant)) reports.set(variant, reportOn(label, space, variant.kernel, variant.compiled));
+  }
+}
+
+/**
+ * Runs `work`, which may be async and may call libraries, and gives a report for each distinct kernel that was
+ * launched meanwhile, in the order of their first launches.
+ */
+export async function explain(work: () => unknown): Promise<KernelReport[]> {
+  if (typeof work !== "function") {
+    const fix = 'Write await explain(() => parallelFor("label", ...)).';
+    throw new GranumError("argument", `explain needs a function that launches kernels, but got ${show(work)}. ${fix}`);
+  }
+  const reports = new Map<Variant<CompiledKernel>, KernelReport>();
+  listeners.add(reports);
+  explaining = true;
+  try {
+    await work();
+  } finally {
+    listeners.delete(reports);
+    explaining = listeners.size > 0;
+  }
+  return [...reports.values()];
+}

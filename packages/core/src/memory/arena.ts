@@ -1,0 +1,37 @@
+// A memory space: one backend's `Memory`, and the execution space that works in it.
+import type { Memory } from "../backend/interface.js";
+import type { Space } from "../spaces/space.js";
+import type { MemorySpace } from "../spaces/types.js";
+import { hostMemory } from "./host-heap.js";
+
+export class Arena implements MemorySpace {
+  readonly name: string;
+  readonly hostAccessible: boolean;
+
+  /** HostSpace has no `owner`, since every CPU space works in it. */
+  constructor(
+    readonly memory: Memory,
+    readonly owner: Space | undefined,
+  ) {
+    this.name = memory.name;
+    this.hostAccessible = memory.map !== undefined;
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return `MemorySpace ${this.name}`;
+  }
+}
+
+export const hostArena = new Arena(hostMemory, undefined);
+const arenas = new WeakMap<Memory, Arena>([[hostMemory, hostArena]]);
+
+export function arenaOf(memory: Memory, owner: Space): Arena {
+  const arena = arenas.get(memory) ?? new Arena(memory, owner);
+  arenas.set(memory, arena);
+  return arena;
+}
+
+/** For a backend that has closed: if its memory is opened again, it belongs to the new space. */
+export function forgetArena(memory: Memory | undefined): void {
+  if (memory && memory !== hostMemory) arenas.delete(memory);
+}

@@ -1,0 +1,21 @@
+// Kernels whose captures are parameters, which need no plugin and no inspector.
+import { type FunctorCall, functorKey, GranumError } from "@granum/compiler";
+import { show } from "../text.js";
+
+/** A kernel that uses only its parameters and JavaScript's globals: `functor((a, x) => (i) => ...)(2, x)`. */
+export function functor<C extends unknown[], K extends (...index: never[]) => unknown>(
+  make: (...captures: C) => K,
+): (...captures: C) => K {
+  if (typeof make !== "function") throw misuse(`got ${show(make)}`);
+  return (...captures) => {
+    const kernel: K & { [functorKey]?: FunctorCall } = make(...captures);
+    if (typeof kernel !== "function") throw misuse(`got a function that returned ${show(kernel)}`);
+    kernel[functorKey] = { make: make as never, captures };
+    return kernel;
+  };
+}
+
+function misuse(what: string): GranumError {
+  const fix = "Write functor((a, x) => (i) => { ... }).";
+  return new GranumError("argument", `functor needs a function that returns a kernel, but ${what}. ${fix}`);
+}

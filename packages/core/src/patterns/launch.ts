@@ -1,0 +1,225 @@
+// One launch, from a pattern's arguments to a backend. This is the hot path: it reuses all of its objects.
+import {
+  type AnyFunction,
+  assembleResult,
+  type Frame,
+  GranumError,
+  type Kernel,
+  type KernelRequest,
+  maxLaunchValues,
+  type ReducerShape,
+  type Variant,
+} from "@granum/compiler";
+import type { CompiledKernel, Launch, Reporter } from "../backend/interface.js";
+import { explaining, noteLaunch } from "../explain/explain.js";
+import type { Allocation } from "../memory/allocation.js";
+import { currentSpace } from "../spaces/defaults.js";
+import type { Space } from "../spaces/space.js";
+import { show } from "../text.js";
+import { emit, nextEventId, tools } from "../tools/hooks.js";
+import { checkReachable } from "../views/guards.js";
+import type { Window } from "../views/record.js";
+import { checkIterations, checkRange, checkRank, LaunchPolicy, plainPolicy } from "./policies.js";
+import { inKernel, reporterFor } from "./reporter.js";
+
+/** Runs a launch in place of a compiled kernel, and gives what the host gets. */
+export type Interpreter = (launch: LaunchState, variant: Variant<CompiledKernel>, space: Space) => unknown;
+
+const nothing = (): void => {};
+
+/** One object is the compiler's request, its frame, and the backend's launch. */
+export class LaunchState implements KernelRequest, Frame<Allocation>, Launch {
+  label = "";
+  pattern: KernelRequest["pattern"] = "for";
+  rank = 1;
+  teamSize = 0;
+  vectorLength: number | "auto" = "auto";
+  tile: readonly number[] | undefined = undefined;
+  precision: "f32" | "f64" | undefined = undefined;
+  fastMath = false;
+  unchecked = false;
+  body: AnyFunction = nothing;
+  write: AnyFunction | undefined = undefined;
+  reducer: ReducerShape | undefined = undefined;
+  into: object | undefined = undefined;
+  readonly values = new Float64Array(maxLaunchValues);
+  readonly views: Window[] = [];
+  schedule: "static" | "dynamic" | undefined = undefined;
+  chunk: number | undefined = undefined;
+  timed: ((seconds: number) => void) | undefined = undefined;
+  kernel: Kernel | undefined = undefined;
+  empty = false;
+
+  reporter(): Reporter {
+    return reporterFor(this.kernel as Kernel, this.label, this.views);
+  }
+}
+
+/** A tool's hook or a captured getter may launch a kernel while a launch is under way, so each depth has its own. */
+const states: LaunchState[] = [];
+let depth = 0;
+
+/** Writes the range's bounds, and gives the policy that holds the options. */
+function readRange(state: LaunchState, over: unknown): LaunchPolicy {
+  const { values } = state;
+  let policy = plainPolicy;
+  if (typeof over === "number") {
+    if ((over | 0) !== over || over < 0) checkRange(0, over);
+    state.rank = 1;
+    values[0] = 0;
+    values[1] = over | 0;
+  } else if (over instanceof LaunchPolicy) {
+    policy = over;
+    state.rank = over.bounds.length >> 1;
+    for (let slot = 0; slot < over.bounds.length; slot++) values[slot] = over.bounds[slot];
+  } else if (Array.isArray(over)) {
+    checkRank(over.length);
+    state.rank = over.length;
+    for (let dimension = 0; dimension < over.length; dimension++) {
+      checkRange(0, over[dimension]);
+      values[2 * dimension] = 0;
+      values[2 * dimension + 1] = over[dimension] | 0;
+    }
+  } else {
+    const fix = "Give a count such as view.size, an array of extents, or a rangePolicy, mdRangePolicy or teamPolicy.";
+    throw new GranumError("argument", `The policy is ${show(over)}. ${fix}`);
+  }
+  let count = 1;
+  for (let slot = 0; slot < 2 * state.rank; slot += 2) count *= values[slot + 1] - values[slot];
+  checkIterations(count);
+  state.empty = count === 0;
+  return policy;
+}
+
+function teamSizeOn(space: Space, wanted: number | "auto"): number {
+  const { defaultTeamSize, maxTeamSize } = space.capabilities;
+  if (wanted === "auto") return defaultTeamSize;
+  if (wanted <= maxTeamSize) return wanted;
+  const problem = `A team on ${space.name} has at most ${maxTeamSize} threads, and the policy asks for ${wanted}.`;
+  throw new GranumError("space", `${problem} Use a teamSize of 256 or less, or "auto".`);
+}
+
+function readPolicy(state: LaunchState, over: unknown): Space {
+  const policy = readRange(state, over);
+  if (state.pattern === "scan" && (state.rank !== 1 || policy.teamSize !== 0)) {
+    const fix = "Give a count or a rangePolicy; inside a team, use team.parallelScan.";
+    throw new GranumError("argument", `parallelScan runs over a one-dimensional range. ${fix}`);
+  }
+  const space = policy.space ?? currentSpace();
+  state.teamSize = policy.teamSize === 0 ? 0 : teamSizeOn(space, policy.teamSize);
+  state.vectorLength = policy.vectorLength;
+  state.tile = policy.tile;
+  state.precision = policy.precision;
+  state.fastMath = policy.fastMath;
+  state.unchecked = policy.unchecked;
+  state.schedule = policy.schedule;
+  state.chunk = policy.chunk;
+  return space;
+}
+
+function checkViews({ views }: LaunchState, count: number, space: Space): void {
+  const { memory } = space.running;
+  for (let place = 0; place < count; place++) {
+    if (views[place].allocation.lease.ready !== memory) checkReachable(views[place], space);
+  }
+}
+
+function run(state: LaunchState, variant: Variant<CompiledKernel>, space: Space): unknown {
+  const { kernel } = variant;
+  if (state.empty && state.pattern === "for") {
+    state.timed?.(0);
+    return undefined;
+  }
+  state.kernel = kernel;
+  if (space.running.queues) {
+    const ticket = space.enqueue();
+    for (let place = 0; place < kernel.viewCount; place++) state.views[place].allocation.lease.usedBy(space, ticket);
+  }
+  const wantsResult = state.pattern !== "for" && state.into === undefined;
+  if (space.interpreter) {
+    const result = space.interpreter(state, variant, space);
+    return wantsResult ? space.after(Promise.resolve(result)) : undefined;
+  }
+  const words = variant.compiled.launch(state);
+  if (!wantsResult) return undefined;
+  if (words instanceof Promise) return resultOnceDone(space, kernel, words);
+  return Promise.resolve(assembleResult(kernel, words ?? new Uint32Array(0)));
+}
+
+/** Apart from `run`, whose every call would otherwise allocate this closure's scope. */
+function resultOnceDone(space: Space, kernel: Kernel, words: Promise<Uint32Array>): Promise<unknown> {
+  return space.after(words.then((done) => assembleResult(kernel, done)));
+}
+
+function runPlainly(state: LaunchState, space: Space): unknown {
+  const variant = space.running.cache.prepare(state, state);
+  checkViews(state, variant.kernel.viewCount, space);
+  return run(state, variant, space);
+}
+
+function runWatched(state: LaunchState, space: Space): unknown {
+  const { label, pattern } = state;
+  const { compiles } = space;
+  const start = performance.now();
+  const variant = space.running.cache.prepare(state, state);
+  if (space.compiles !== compiles) emit("compile", { label, space: space.name, seconds: (performance.now() - start) / 1000 });
+  checkViews(state, variant.kernel.viewCount, space);
+  noteLaunch(label, space.name, variant);
+  const audience = tools;
+  const event = { id: nextEventId(), label, pattern, space: space.name, precision: variant.kernel.precision };
+  let ended = false;
+  const end = (seconds: number): void => {
+    if (!ended) emit("endKernel", { ...event, seconds }, audience);
+    ended = true;
+  };
+  emit("beginKernel", event, audience);
+  if (audience.some((tool) => tool.endKernel)) state.timed = end;
+  const launched = performance.now();
+  try {
+    // The hooks may have freed a view.
+    checkViews(state, variant.kernel.viewCount, space);
+    return run(state, variant, space);
+  } catch (error) {
+    end((performance.now() - launched) / 1000);
+    throw error;
+  }
+}
+
+/** Gives the promise of the total, for a reduction or scan without `into`. */
+export function launch(
+  pattern: KernelRequest["pattern"],
+  label: string,
+  over: unknown,
+  body: AnyFunction,
+  write: AnyFunction | undefined,
+  reducer: ReducerShape | undefined,
+  into: object | undefined,
+  watched = tools.length > 0 || explaining,
+): unknown {
+  if (depth === states.length) states.push(new LaunchState());
+  const state = states[depth++];
+  state.pattern = pattern;
+  state.label = label;
+  state.body = body;
+  state.write = write;
+  state.reducer = reducer;
+  state.into = into;
+  try {
+    const space = readPolicy(state, over);
+    return watched ? runWatched(state, space) : runPlainly(state, space);
+  } catch (error) {
+    throw inKernel(error, label);
+  } finally {
+    depth--;
+    // A closure holds its whole scope, which would keep views from the garbage collector.
+    state.body = nothing;
+    state.write = undefined;
+    state.into = undefined;
+    state.timed = undefined;
+  }
+}
+
+/** A kernel of core's own, which tools hear of as part of something else. */
+export function launchUnseen(label: string, over: unknown, body: AnyFunction): void {
+  launch("for", label, over, body, undefined, undefined, undefined, false);
+}

@@ -1,0 +1,103 @@
+// The three patterns: for, reduce and scan.
+import { type AnyFunction, GranumError, type ReducerShape } from "@granum/compiler";
+import { checkOptions } from "../options.js";
+import { show } from "../text.js";
+import { windowIfView } from "../views/record.js";
+import { launch } from "./launch.js";
+import { kernelError } from "./reporter.js";
+import type { ArgumentsOf, Into, Over, Policy, Reducer, Widen } from "./types.js";
+
+const usage = {
+  for: "parallelFor(label, policy, body)",
+  reduce: "parallelReduce(label, policy, body, reducer?)",
+  scan: "parallelScan(label, policy, value, write, reducer?)",
+};
+const foldOptions = ["into", "reducer"];
+
+function checkCall(pattern: keyof typeof usage, label: unknown, body: unknown): void {
+  if (typeof label !== "string") {
+    const problem = `A kernel's first argument is its label, but this is ${show(label)}.`;
+    throw new GranumError("argument", `${problem} Write ${usage[pattern]}.`);
+  }
+  if (typeof body !== "function") {
+    throw kernelError("argument", label, `A function is missing: got ${show(body)}. Write ${usage[pattern]}.`);
+  }
+}
+
+const isReducer = (value: unknown): value is ReducerShape => typeof (value as ReducerShape | null)?.kind === "string";
+
+function fold(
+  pattern: "reduce" | "scan",
+  label: string,
+  policy: unknown,
+  body: AnyFunction,
+  write: AnyFunction | undefined,
+  last: unknown,
+): unknown {
+  if (last === undefined || isReducer(last)) return launch(pattern, label, policy, body, write, last, undefined);
+  const hasInto = typeof last === "object" && last !== null && "into" in last;
+  const reducer = hasInto ? (last as { reducer?: unknown }).reducer : last;
+  if (reducer !== undefined && !isReducer(reducer)) {
+    const fix = "Give a built-in one such as Max, the result of reducer or combine, or { into, reducer }.";
+    throw kernelError("argument", label, `The reducer is ${show(reducer)}. ${fix}`);
+  }
+  checkOptions(last, foldOptions, pattern === "reduce" ? "parallelReduce" : "parallelScan");
+  const { into } = last as { into: object };
+  const window = windowIfView(into);
+  if (window?.extents.length !== 0) {
+    const problem = `"into" is ${window ? `a view of rank ${window.extents.length}` : show(into)}.`;
+    const fix = "Give a view of rank 0, such as view(label, f64, []) or totals.subview(k).";
+    throw kernelError("argument", label, `${problem} ${fix}`, { view: window?.label });
+  }
+  return launch(pattern, label, policy, body, write, reducer, into);
+}
+
+/** Runs `body` once for each index, or team, of the policy. Captured values are read at the call. */
+export function parallelFor<const P extends Over>(label: string, policy: P, body: (...index: ArgumentsOf<P>) => void): void {
+  checkCall("for", label, body);
+  launch("for", label, policy, body as AnyFunction, undefined, undefined, undefined);
+}
+
+/** Runs `body` once per index (or team) and joins what it returns; by default a sum, member by member. */
+export function parallelReduce<const P extends Over, V extends {}, R = Widen<V>>(
+  label: string,
+  policy: P,
+  body: (...index: ArgumentsOf<P>) => V,
+  reducer?: Reducer<V, R>,
+): Promise<R>;
+/** Leaves the result in the space, with no round trip to the host. */
+export function parallelReduce<const P extends Over, V extends {}, R = Widen<V>>(
+  label: string,
+  policy: P,
+  body: (...index: ArgumentsOf<P>) => V,
+  options: Into<V, R>,
+): void;
+export function parallelReduce(label: string, policy: unknown, body: AnyFunction, last?: unknown): unknown {
+  checkCall("reduce", label, body);
+  return fold("reduce", label, policy, body, undefined, last);
+}
+
+/**
+ * `value` may run more than once and may not store. `write` runs once per index, with the exclusive and the
+ * inclusive prefix, and may change what only its own index reads, so a scan in place works. Resolves to the total.
+ */
+export function parallelScan<V extends {}>(
+  label: string,
+  policy: number | Policy<[number]>,
+  value: (i: number) => V,
+  write: (i: number, before: Widen<V>, through: Widen<V>) => void,
+  reducer?: Reducer<NoInfer<Widen<V>>>,
+): Promise<Widen<V>>;
+/** Leaves the total in the space, with no round trip to the host. */
+export function parallelScan<V extends {}>(
+  label: string,
+  policy: number | Policy<[number]>,
+  value: (i: number) => V,
+  write: (i: number, before: Widen<V>, through: Widen<V>) => void,
+  options: Into<NoInfer<Widen<V>>, NoInfer<Widen<V>>>,
+): void;
+export function parallelScan(label: string, policy: unknown, value: AnyFunction, write: AnyFunction, last?: unknown): unknown {
+  checkCall("scan", label, value);
+  checkCall("scan", label, write);
+  return fold("scan", label, policy, value, write, last);
+}

@@ -1,0 +1,175 @@
+// An execution space: a backend, its compiled kernels, and how far its queue has got.
+import { GranumError, type Kernel, KernelCache } from "@granum/compiler";
+import type { Backend, Capabilities, CompiledKernel } from "../backend/interface.js";
+import { reflect } from "../capture/reflect.js";
+import { printIfDebugging } from "../explain/report.js";
+import { type Arena, arenaOf } from "../memory/arena.js";
+import type { Interpreter } from "../patterns/launch.js";
+import { emitSpan, nextEventId, tools } from "../tools/hooks.js";
+import { atProgramEnd } from "./ending.js";
+import type { ExecutionSpace } from "./types.js";
+
+/** What a space has while its backend is open. */
+export interface Running {
+  readonly backend: Backend;
+  readonly cache: KernelCache<CompiledKernel>;
+  readonly memory: Arena;
+  readonly sharedMemory: Arena | undefined;
+  readonly queues: boolean;
+}
+
+/** The spaces that have been used since the last `finalize`. */
+export const runningSpaces = new Set<Space>();
+
+const ignore = (): void => {};
+
+export class Space implements ExecutionSpace {
+  /** How many kernels this space has compiled. */
+  compiles = 0;
+  /** Each piece of queued work gets a ticket. All up to this one have finished. */
+  finished = 0;
+  #tickets = 0;
+  #running: Running | undefined;
+  /** Settles once every copy to the host so far has arrived. */
+  #arrivals: Promise<unknown> | undefined;
+  readonly #open: () => Backend;
+
+  constructor(
+    readonly name: string,
+    open: () => Backend,
+    readonly interpreter?: Interpreter,
+  ) {
+    this.#open = open;
+  }
+
+  get running(): Running {
+    return this.#running ?? this.#start();
+  }
+
+  get description(): string {
+    return this.running.backend.description;
+  }
+
+  get memory(): Arena {
+    return this.running.memory;
+  }
+
+  get sharedMemory(): Arena | undefined {
+    return this.running.sharedMemory;
+  }
+
+  get concurrency(): number {
+    return this.running.backend.concurrency;
+  }
+
+  get capabilities(): Capabilities {
+    return this.running.backend.capabilities;
+  }
+
+  reaches(arena: Arena): boolean {
+    return arena === this.memory || arena === this.sharedMemory;
+  }
+
+  fence(): Promise<void> {
+    if (!this.#running) return Promise.resolve();
+    if (tools.length === 0) return this.wait();
+    const end = emitSpan("Fence", { id: nextEventId(), space: this.name });
+    return this.wait().finally(end);
+  }
+
+  /** A fence that tools do not hear of. */
+  wait(): Promise<void> {
+    return this.#running ? this.after(this.#running.backend.fence()) : Promise.resolve();
+  }
+
+  /** Notes that work was queued, and gives its ticket. */
+  enqueue(): number {
+    if (this.#tickets === this.finished) atProgramEnd("drain", drain);
+    return ++this.#tickets;
+  }
+
+  /** `work` is a promise of the backend's. The result also waits for earlier copies to the host, to keep the order. */
+  after<T>(work: Promise<T>): Promise<T> {
+    const ticket = this.#tickets;
+    const arrivals = this.#arrivals;
+    return work.finally(() => {
+      this.finished = Math.max(this.finished, ticket);
+      if (this.finished < this.#tickets) atProgramEnd("drain", drain);
+      return arrivals;
+    });
+  }
+
+  /** Like `after`, for a copy to the host: later promises wait for it. */
+  arrive(copy: Promise<void>): Promise<void> {
+    const result = this.after(copy);
+    const arrivals = result.then(ignore, ignore).then(() => {
+      if (this.#arrivals === arrivals) this.#arrivals = undefined;
+    });
+    this.#arrivals = arrivals;
+    // A promise of its own, so that a failure that nobody awaits still counts as unhandled.
+    return result.then();
+  }
+
+  /** Drops the compiled kernels, and gives the backend if it was open. The next use opens it again. */
+  stop(): Backend | undefined {
+    const running = this.#running;
+    this.#running = undefined;
+    runningSpaces.delete(this);
+    running?.cache.clear();
+    return running?.backend;
+  }
+
+  #start(): Running {
+    const backend = this.#open();
+    const memory = arenaOf(backend.memory, this);
+    const shared = backend.sharedMemory && arenaOf(backend.sharedMemory, this);
+    const compile = (kernel: Kernel, label: string): CompiledKernel => {
+      const compiled = backend.compile(kernel);
+      this.compiles++;
+      printIfDebugging(label, this.name, kernel, compiled);
+      return compiled;
+    };
+    this.#running = {
+      backend,
+      cache: new KernelCache<CompiledKernel>({ reflect, compile, dispose: (compiled) => compiled.dispose() }),
+      memory,
+      sharedMemory: shared ?? (memory.hostAccessible ? memory : undefined),
+      queues: backend.queues ?? backend.capabilities.gpu,
+    };
+    runningSpaces.add(this);
+    return this.#running;
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return `ExecutionSpace ${this.name}`;
+  }
+}
+
+/** Waits for every promise, and then rejects with the first failure. */
+export async function allOf(promises: readonly Promise<unknown>[]): Promise<void> {
+  for (const outcome of await Promise.allSettled(promises)) {
+    if (outcome.status === "rejected") throw outcome.reason;
+  }
+}
+
+/** Waits for all work, and rejects with the first error that a kernel raised. */
+export function fence(): Promise<void> {
+  return allOf([...runningSpaces].map((space) => space.fence()));
+}
+
+/** A fence on every space that tools do not hear of. */
+export function drain(): Promise<void> {
+  return allOf([...runningSpaces].map((space) => space.wait()));
+}
+
+const spaces = new WeakMap<Backend, Space>();
+
+/** Makes an execution space of a backend. The backend stays the caller's: `finalize` does not close it. */
+export function createSpace(backend: Backend): ExecutionSpace {
+  if (typeof backend?.compile !== "function") {
+    throw new GranumError("argument", "createSpace needs a backend. If yours comes as a promise, await it first.");
+  }
+  const space = spaces.get(backend) ?? new Space(backend.name, () => backend);
+  spaces.set(backend, space);
+  return space;
+}

@@ -1,0 +1,33 @@
+// Spaces, as programs see them.
+
+/** Where a view's elements live. */
+export interface MemorySpace {
+  readonly name: string;
+  /** Whether ordinary JavaScript may index its views. */
+  readonly hostAccessible: boolean;
+}
+
+/** Where kernels run. Work on one space runs in order. */
+export interface ExecutionSpace {
+  readonly name: string;
+  /** One line on the device. */
+  readonly description: string;
+  readonly memory: MemorySpace;
+  /** Memory that both this space and the host reach, if there is any. For the default space, this is `SharedSpace`. */
+  readonly sharedMemory: MemorySpace | undefined;
+  /** How many iterations can run at once. */
+  readonly concurrency: number;
+  /** Limits and traits as data, so that a library can choose tile sizes without naming a backend. */
+  readonly capabilities: {
+    readonly gpu: boolean;
+    readonly nativeF64: boolean;
+    readonly maxTeamSize: number;
+    /** What a team size of "auto" means. */
+    readonly defaultTeamSize: number;
+  };
+  /** Waits for this space's work, and rejects with the first error that it raised. */
+  fence(): Promise<void>;
+}
+
+/** "auto" takes the first that starts of cuda, webgpu on a real GPU, native and threads. */
+export type SpaceName = "auto" | "serial" | "threads" | "debug" | "native" | "webgpu" | "cuda";

@@ -1,0 +1,151 @@
+// New views: empty, from data, as mirrors, and resized.
+import { GranumError } from "@granum/compiler";
+import { checkFlatArray, copyFromArray, copyViews } from "../copy/deep-copy.js";
+import { checkDType, type DType, type Element } from "../dtypes/dtype.js";
+import { layoutOf } from "../dtypes/layout.js";
+import { allocate } from "../memory/allocation.js";
+import { Arena, hostArena } from "../memory/arena.js";
+import { checkChoice, checkOptions } from "../options.js";
+import { currentHostSpace, currentSpace, SharedSpace } from "../spaces/defaults.js";
+import { Space } from "../spaces/space.js";
+import { show } from "../text.js";
+import { denseStrides, namedOrder, sizeOf } from "./box.js";
+import { checkAlive, checkSettled } from "./guards.js";
+import { createWindow, viewError, type Window, windowOf } from "./record.js";
+import { checkedExtents, layoutName, subviewOf } from "./reshape.js";
+import type { Tuple, View, ViewOptions } from "./types.js";
+import { viewOn } from "./view.js";
+
+interface Home {
+  readonly space: Space;
+  readonly arena: Arena;
+}
+
+const viewOptions = ["space", "layout", "initialize"];
+
+function homeOf(label: string, wanted: ViewOptions["space"]): Home {
+  if (wanted === undefined || wanted instanceof Space) {
+    const space = wanted ?? currentSpace();
+    return { space, arena: space.memory };
+  }
+  if (wanted instanceof Arena) {
+    const space = wanted.owner ?? currentHostSpace();
+    if (space.reaches(wanted)) return { space, arena: wanted };
+  }
+  if (wanted !== SharedSpace) {
+    const fix = "Pass a space object, such as Serial, HostSpace or defaultSpace(); only initialize takes names.";
+    throw viewError("argument", { label }, `cannot live in ${show(wanted)}. ${fix}`);
+  }
+  const space = currentSpace();
+  if (space.sharedMemory) return { space, arena: space.sharedMemory };
+  const fix = "Use a view in the default space, and deepCopy to and from createMirrorView(view).";
+  throw viewError("space", { label }, `cannot be in SharedSpace: ${space.name} has no memory that the host reaches. ${fix}`);
+}
+
+function newWindow(
+  label: string,
+  dtype: DType,
+  extents: readonly number[],
+  { space, arena }: Home,
+  preference: Window["preference"],
+  zeroed: boolean,
+): Window {
+  const element = layoutOf(dtype, arena.memory.widensNarrowScalars);
+  const strides = denseStrides(extents, namedOrder(preference.layout, extents.length));
+  const box = { element, extents, strides, byteOffset: 0 };
+  const allocation = allocate(label, arena, box, sizeOf(extents) * element.pitch, zeroed);
+  return createWindow({ label, allocation, space, preference }, box);
+}
+
+function checkLabelAndDType(label: string, dtype: DType): void {
+  if (typeof label !== "string") {
+    const fix = 'Write, for example, view("x", f64, [n]).';
+    throw new GranumError("argument", `A view's first argument is its label, but this is ${show(label)}. ${fix}`);
+  }
+  checkDType(dtype, "A view's second argument");
+}
+
+function windowFor(label: string, dtype: DType, extents: number[], options: ViewOptions, zeroed: boolean): Window {
+  checkChoice(options.layout, ["right", "left"], "layout");
+  const home = homeOf(label, options.space);
+  const layout = options.layout ?? (home.space.capabilities.gpu ? "left" : "right");
+  return newWindow(label, dtype, extents, home, { layout, named: options.layout !== undefined }, zeroed);
+}
+
+/** Gives the new view once `fill` has succeeded, and frees it otherwise. */
+function filled<D extends DType, R extends number>(window: Window, fill: () => void): View<D, R> {
+  try {
+    fill();
+  } catch (error) {
+    window.allocation.lease.release("dispose");
+    throw error;
+  }
+  return viewOn(window, true);
+}
+
+/** A zero-filled view of rank 0 to 8, with fewer than 2^31 elements. */
+export function view<D extends DType, const E extends readonly number[]>(
+  label: string,
+  dtype: D,
+  extents: E,
+  options: ViewOptions = {},
+): View<D, E["length"]> {
+  checkLabelAndDType(label, dtype);
+  checkOptions(options, viewOptions, "view");
+  return viewOn(windowFor(label, dtype, checkedExtents(label, extents), options, options.initialize !== false), true);
+}
+
+/** A view with a copy of flat data, which is read in row-major order whatever the layout. Rank 1 without `extents`. */
+export function viewFrom<D extends DType, const E extends readonly number[] = [number]>(
+  label: string,
+  dtype: D,
+  data: ArrayLike<Element<D>>,
+  options: ViewOptions & { extents?: E } = {},
+): View<D, E["length"]> {
+  checkLabelAndDType(label, dtype);
+  checkOptions(options, [...viewOptions, "extents"], "viewFrom");
+  if (typeof data !== "object" || typeof data?.length !== "number") {
+    throw viewError("argument", { label }, `cannot be made from ${show(data)}. Give an array or a typed array.`);
+  }
+  const extents = checkedExtents(label, options.extents ?? [data.length]);
+  checkFlatArray({ label, extents }, data);
+  const window = windowFor(label, dtype, extents, options, false);
+  return filled(window, () => copyFromArray(window, data));
+}
+
+/** A new host view of the same shape: row-major, unless the source was given a layout by name. */
+export function createMirror<D extends DType, R extends number>(source: View<D, R>): View<D, R> {
+  const window = windowOf(source, "createMirror's argument");
+  checkAlive(window);
+  const { named } = window.preference;
+  const layout = named && layoutName(window) === "left" ? "left" : "right";
+  const space = window.allocation.lease.arena === hostArena ? window.space : currentHostSpace();
+  const label = `${window.label}_mirror`;
+  const home = { space, arena: hostArena };
+  return viewOn(newWindow(label, window.element.dtype, window.extents, home, { layout, named }, true), true);
+}
+
+/** Where the host can reach the source, a view that shares its elements and does not own them; otherwise a mirror. */
+export function createMirrorView<D extends DType, R extends number>(source: View<D, R>): View<D, R> {
+  const window = windowOf(source, "createMirrorView's argument");
+  checkAlive(window);
+  return window.allocation.lease.arena.hostAccessible ? viewOn(window) : createMirror(source);
+}
+
+/** A new view in the same space, which keeps the elements that both shapes have. The rest are zero. */
+export function resize<D extends DType, R extends number>(
+  source: View<D, R>,
+  extents: Readonly<Tuple<number, R>>,
+): View<D, R> {
+  const old = windowOf(source, "resize's first argument");
+  checkSettled(old);
+  const checked = checkedExtents(old.label, extents);
+  if (checked.length !== old.extents.length) {
+    const problem = `has rank ${old.extents.length}, and cannot be resized to ${show(checked)}.`;
+    throw viewError("shape", old, `${problem} Give one extent for each dimension.`);
+  }
+  const home = { space: old.space, arena: old.allocation.lease.arena };
+  const window = newWindow(old.label, old.element.dtype, checked, home, old.preference, true);
+  const common = checked.map((extent, dimension) => [0, Math.min(extent, old.extents[dimension])]);
+  return filled(window, () => copyViews(subviewOf(window, common), subviewOf(old, common)));
+}

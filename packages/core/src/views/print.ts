@@ -1,0 +1,48 @@
+// What console.log shows for a view.
+import { show } from "../text.js";
+import { sizeOf } from "./box.js";
+import { hostBytes } from "./guards.js";
+import type { Window } from "./record.js";
+
+/** A larger view shows only the ends of each dimension. */
+const mostElements = 200;
+
+export function describeView({ label, element, extents, allocation }: Window): string {
+  return `View ${show(label)} ${element.dtype.name} ${show(extents)} in ${allocation.lease.arena.name}`;
+}
+
+function printElement(value: unknown): string {
+  if (typeof value !== "object" || value === null) return show(value);
+  const members = Object.entries(value).map(([name, member]) => `${name}: ${printElement(member)}`);
+  return `{ ${members.join(", ")} }`;
+}
+
+function printElements(window: Window): string {
+  const { element, extents, strides } = window;
+  const bytes = hostBytes(window);
+  if (extents.includes(0)) return "[]";
+  const kept = sizeOf(extents) <= mostElements ? mostElements : extents.length > 3 ? 1 : 3;
+  const print = (dimension: number, at: number): string => {
+    if (dimension === extents.length) return printElement(element.codec.read(bytes, at));
+    const extent = extents[dimension];
+    const items: string[] = [];
+    for (let index = 0; index < extent; index++) {
+      if (index === kept && extent > 2 * kept) {
+        items.push("...");
+        index = extent - kept;
+      }
+      items.push(print(dimension + 1, at + index * strides[dimension] * element.pitch));
+    }
+    return `[${items.join(dimension === extents.length - 1 ? ", " : `,\n${" ".repeat(dimension + 1)}`)}]`;
+  };
+  return print(0, window.byteOffset);
+}
+
+export function printView(window: Window): string {
+  const { freedBy, arena, incoming, busyOn } = window.allocation.lease;
+  const heading = describeView(window);
+  if (freedBy) return `${heading} (freed by ${freedBy})`;
+  if (!arena.hostAccessible) return `${heading} (await toArray(view) gives its elements)`;
+  if (incoming.length > 0 || busyOn) return `${heading} (has unfinished work)`;
+  return `${heading}${window.extents.length > 1 ? "\n" : " "}${printElements(window)}`;
+}

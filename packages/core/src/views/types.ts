@@ -1,0 +1,84 @@
+// Views, as programs see them.
+/// <reference lib="esnext.disposable" preserve="true" />
+import type { ALL } from "@granum/compiler";
+import type { ScalarArray } from "../dtypes/codec.js";
+import type { DType, Element, f64, Storage } from "../dtypes/dtype.js";
+import type { ExecutionSpace, MemorySpace } from "../spaces/types.js";
+
+/** The rank that is left once one index is given. */
+export type Lower = [never, 0, 1, 2, 3, 4, 5, 6, 7];
+/** `N` values of type `T`. */
+export type Tuple<T, N extends number, K extends T[] = []> = number extends N
+  ? T[]
+  : K["length"] extends N
+    ? K
+    : Tuple<T, N, [...K, T]>;
+/** One index, which drops its dimension; `ALL`; or a half-open range. */
+export type Slice = number | typeof ALL | readonly [begin: number, end: number, step?: number];
+/** The rank of a subview with these slices. */
+export type Kept<S, K extends unknown[] = []> = S extends readonly [infer H, ...infer R]
+  ? Kept<R, H extends number ? K : [...K, H]>
+  : K["length"];
+/** One index for each dimension, and then a value. */
+export type IndexThen<Rank extends number, Value> = [...Tuple<number, Rank>, Value];
+
+/** A multidimensional array in some memory space. */
+export interface View<D extends DType = f64, Rank extends number = 1> extends Disposable {
+  /** `x[i]`, `A[i][j]`: in kernels, and (checked, slowly) on the host for host memory. */
+  [index: number]: Rank extends 1 ? Element<D> : View<D, Lower[Rank]>;
+  /** The same as indexing. Quick on the host, and typed for projects that use noUncheckedIndexedAccess. */
+  get(...index: Tuple<number, Rank>): Element<D>;
+  set(...indexThenValue: IndexThen<Rank, Element<D>>): void;
+  /** The element of a rank-0 view. */
+  value: Rank extends 0 ? Element<D> : never;
+  readonly label: string;
+  readonly dtype: D;
+  readonly rank: Rank;
+  readonly extents: Readonly<Tuple<number, Rank>>;
+  /** In elements. The view of a field counts in the struct's elements. */
+  readonly strides: Readonly<Tuple<number, Rank>>;
+  readonly size: number;
+  readonly layout: "right" | "left" | "stride";
+  readonly memory: MemorySpace;
+  /** Where library routines run when they are given this view. */
+  readonly space: ExecutionSpace;
+  /**
+   * A contiguous host view's scalars, in memory order and without a copy; a complex view's are interleaved. The
+   * allocation then lives until `dispose`, after which the array must not be used.
+   */
+  readonly data: Storage<D> extends unknown[] ? ScalarArray : Storage<D>;
+  extent(dimension: number): number;
+  /** One slice per dimension. Like `transpose`, `reshape` and `field`, it shares the elements and does not own them. */
+  subview<const S extends readonly Slice[] & { length: Rank }>(...slices: S): View<D, Kept<S>>;
+  /** Reverses the order of the dimensions. */
+  transpose(): View<D, Rank>;
+  /** In row-major order; a "shape" error where that would need a copy. */
+  reshape<const E extends readonly number[]>(extents: E): View<D, E["length"]>;
+  /** One member of every element of a struct or complex view. */
+  field<K extends keyof Element<D>>(name: K): View<DType<Element<D>[K], ArrayLike<Element<D>[K]>>, Rank>;
+  /** Atomics are relaxed, work on 4- and 8-byte scalars, and return the old value. */
+  atomicAdd(...indexThenValue: IndexThen<Rank, Element<D>>): Element<D>;
+  atomicSub(...indexThenValue: IndexThen<Rank, Element<D>>): Element<D>;
+  atomicMin(...indexThenValue: IndexThen<Rank, Element<D>>): Element<D>;
+  atomicMax(...indexThenValue: IndexThen<Rank, Element<D>>): Element<D>;
+  atomicAnd(...indexThenValue: IndexThen<Rank, Element<D>>): Element<D>;
+  atomicOr(...indexThenValue: IndexThen<Rank, Element<D>>): Element<D>;
+  atomicXor(...indexThenValue: IndexThen<Rank, Element<D>>): Element<D>;
+  atomicExchange(...indexThenValue: IndexThen<Rank, Element<D>>): Element<D>;
+  atomicStore(...indexThenValue: IndexThen<Rank, Element<D>>): Element<D>;
+  atomicLoad(...index: Tuple<number, Rank>): Element<D>;
+  /** Stores `desired` if the element has the bits of `expected`. It never fails spuriously. */
+  atomicCompareExchange(...indexExpectedDesired: [...Tuple<number, Rank>, Element<D>, Element<D>]): Element<D>;
+  /** Frees what this view owns, once queued work is done with it. Later use, through a subview too, is an error. */
+  dispose(): void;
+}
+
+/** Where and how a new view lies. */
+export interface ViewOptions {
+  /** Default: the default space. */
+  space?: ExecutionSpace | MemorySpace;
+  /** Default: "right" in host memory, "left" on a GPU. */
+  layout?: "right" | "left";
+  /** false skips the zero fill. */
+  initialize?: boolean;
+}
