@@ -21,4 +21,5 @@ export { popRegion, pushRegion, region } from "./tools/regions.js";
 export { Timer } from "./tools/timer.js";
 export type * from "./tools/tool.js";
 export { createMirror, createMirrorView, resize, view, viewFrom } from "./views/create.js";
+export { overlaps } from "./views/overlap.js";
 export type * from "./views/types.js";

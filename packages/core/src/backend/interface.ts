@@ -69,6 +69,8 @@ export interface Capabilities {
   readonly maxTeamSize: number;
   /** What a team size of "auto" means. */
   readonly defaultTeamSize: number;
+  /** True where a CPU only imitates the device, which is very slow. */
+  readonly software?: boolean;
 }
 
 export interface Backend<B extends Block = Block> {

@@ -7,7 +7,7 @@ import { show } from "../text.js";
 import { emitSpan, nextEventId, tools } from "../tools/hooks.js";
 import { sameExtents, sizeOf } from "../views/box.js";
 import { checkSettled } from "../views/guards.js";
-import { coincides, overlaps } from "../views/overlap.js";
+import { boxesOverlap, coincides } from "../views/overlap.js";
 import { viewError, type Window, windowIfView, windowOf } from "../views/record.js";
 import type { View } from "../views/types.js";
 import { boxLike, boxOn, decode, encode, isStorageOf, repeated, typedArrayName } from "./arrays.js";
@@ -88,7 +88,7 @@ export function copyViews(target: Window, source: Window): Progress {
   if (target.allocation === source.allocation) {
     // Nothing moves, but awaiting a copy to a mirror that shares its elements must still make them readable.
     if (coincides(target, source)) return announced(target, source, target, () => target.allocation.lease.busyOn);
-    if (overlaps(target, source)) {
+    if (boxesOverlap(target, source)) {
       throw viewError("argument", target, "overlaps the source of this deepCopy. Copy through a third view.");
     }
   }
@@ -116,7 +116,10 @@ function copyAny(target: unknown, source: unknown): Progress {
     return copyToArray(target, outOf);
   }
   const problem = `deepCopy cannot copy from ${outOf ? "a view" : show(source)} to ${show(target)}.`;
-  throw new GranumError("argument", `${problem} The target comes first, and is a view, or an array if the source is a view.`);
+  throw new GranumError(
+    "argument",
+    `${problem} The target comes first, and is a view, or an array if the source is a view.`,
+  );
 }
 
 /**

@@ -68,7 +68,13 @@ function scalarRun(target: HostBox, source: HostBox): Run {
   };
 }
 
-function walk(loops: readonly CopyLoop[], depth: number, to: number, from: number, visit: (to: number, from: number) => void): void {
+function walk(
+  loops: readonly CopyLoop[],
+  depth: number,
+  to: number,
+  from: number,
+  visit: (to: number, from: number) => void,
+): void {
   if (depth === loops.length) {
     visit(to, from);
     return;
@@ -82,7 +88,8 @@ function repeatFirst(target: HostBox): void {
   const { width } = target.element;
   const all = bytesOf(target);
   const longest = width * Math.ceil(65536 / (8 * width)) * 8;
-  for (let done = width; done < all.length; done += Math.min(done, longest)) all.copyWithin(done, 0, Math.min(done, longest));
+  for (let done = width; done < all.length; done += Math.min(done, longest))
+    all.copyWithin(done, 0, Math.min(done, longest));
 }
 
 /** The boxes have equal extents, are not empty, and do not overlap. The source's strides may be 0. */

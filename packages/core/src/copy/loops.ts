@@ -21,7 +21,11 @@ export function copyLoops(target: Box, source: Box): CopyLoop[] {
   const merged: CopyLoop[] = [];
   for (const loop of loops) {
     const inner = merged.at(-1);
-    if (inner && inner.extent * inner.targetStep === loop.targetStep && inner.extent * inner.sourceStep === loop.sourceStep) {
+    if (
+      inner &&
+      inner.extent * inner.targetStep === loop.targetStep &&
+      inner.extent * inner.sourceStep === loop.sourceStep
+    ) {
       inner.extent *= loop.extent;
     } else {
       merged.push(loop);

@@ -138,7 +138,8 @@ export function betweenViews(target: Window, source: Window): Progress {
   const sourceLease = source.allocation.lease;
   const bothOnHost = hostMayTouch(target) && hostMayTouch(source);
   const space = queueOf(hostMayTouch(target) && !bothOnHost ? source : target);
-  const serves = ({ arena, busyOn }: typeof targetLease): boolean => space.reaches(arena) && (busyOn ?? space) === space;
+  const serves = ({ arena, busyOn }: typeof targetLease): boolean =>
+    space.reaches(arena) && (busyOn ?? space) === space;
   const oneSpace = serves(targetLease) && serves(sourceLease);
   if (bothOnHost) {
     if (oneSpace && isWorthThreads(target)) copyByKernel(space, target, source);

@@ -36,7 +36,12 @@ function* pieces(whole: Piece, order: Order, limit: number): Generator<Piece> {
 
 function cut(box: Box, { corner, extents }: Piece): Box {
   const skipped = corner.reduce((sum, index, dimension) => sum + index * box.strides[dimension], 0);
-  return { element: box.element, extents, strides: box.strides, byteOffset: box.byteOffset + skipped * box.element.pitch };
+  return {
+    element: box.element,
+    extents,
+    strides: box.strides,
+    byteOffset: box.byteOffset + skipped * box.element.pitch,
+  };
 }
 
 /** `deviceRun` and `hostRun` are dense and alike. Each is the piece itself where that will do, and otherwise staging. */

@@ -1,5 +1,6 @@
 // One launch on Debug. The compiler has already accepted the kernel, so Debug refuses what every space refuses.
 import { assembleResult, describeSpan, GranumError, type Kernel, type Variant } from "@granum/compiler";
+import { type Statement, someStatement } from "@granum/compiler/ir";
 import type { CompiledKernel } from "../backend/interface.js";
 import type { Lease } from "../memory/allocation.js";
 import type { LaunchState } from "../patterns/launch.js";
@@ -21,12 +22,20 @@ function readOnlyLeases({ views }: LaunchState, { kernel, writes }: Variant<Comp
   return new Set(leases.filter((lease) => !written.includes(lease)));
 }
 
+/** A bigint does not say whether it is an i64 or a u64, and the identities of Min and Max depend on that. */
+function foldsUnsigned(kernel: Kernel): boolean {
+  const foldsU64 = (statement: Statement): boolean =>
+    statement.kind === "pattern" && statement.fold?.results.some(({ type }) => type === "u64") === true;
+  return someStatement([kernel.pattern], foldsU64);
+}
+
 function runPattern(launch: LaunchState, kernel: Kernel, space: Space, runner: Runner): Value {
   const { values, teamSize, reducer } = launch;
   const begin = Array.from({ length: launch.rank }, (_, dimension) => values[2 * dimension]);
   const range = { begin, extents: begin.map((first, dimension) => values[2 * dimension + 1] - first) };
   const own = launch.body as Body;
-  const body: Body = teamSize === 0 ? own : (rank) => own(debugTeam(runner, space, rank, range.extents[0], teamSize) as never);
+  const body: Body =
+    teamSize === 0 ? own : (rank) => own(debugTeam(runner, space, rank, range.extents[0], teamSize) as never);
   const noun = teamSize === 0 ? "iteration" : "team";
   if (launch.pattern === "for") return runner.forEach(range, noun, body);
 
@@ -44,7 +53,8 @@ function located(error: unknown, label: string, kernel: Kernel): GranumError {
   const place = error instanceof Error ? userPlace(error) : undefined;
   const { span } = kernel.pattern;
   const where = place ? `\n  at ${place}` : span ? `\n${describeSpan(span)}` : "";
-  if (!(error instanceof GranumError)) return kernelError("kernel", label, `${messageOf(error)}${where}`, { cause: error });
+  if (!(error instanceof GranumError))
+    return kernelError("kernel", label, `${messageOf(error)}${where}`, { cause: error });
   const fixStart = error.message.lastIndexOf(". ") + 1 || error.message.length;
   const text = `${error.message.slice(0, fixStart)}${where}\n${error.message.slice(fixStart + 1)}`;
   return kernelError(error.code, label, text.trimEnd(), { view: error.view, cause: error });
@@ -53,8 +63,7 @@ function located(error: unknown, label: string, kernel: Kernel): GranumError {
 export function interpret(launch: LaunchState, variant: Variant<CompiledKernel>, space: Space): unknown {
   const { kernel } = variant;
   const stopsAtNaN = chosen.stopAtNaN ?? debugging().has("nan");
-  const unsigned = kernel.resultTypes.includes("u64") && !kernel.resultTypes.includes("i64");
-  const runner = new Runner(stopsAtNaN, unsigned);
+  const runner = new Runner(stopsAtNaN, foldsUnsigned(kernel));
   const monitor = new Monitor(space, runner.strands, readOnlyLeases(launch, variant), stopsAtNaN);
   const start = performance.now();
   try {

@@ -1,5 +1,6 @@
 // The reducers in plain JavaScript. They share no code with the compiler's, so each is a check on the other.
 import type { BuiltInReducer, ReducerShape } from "@granum/compiler";
+import { greatest, least } from "../dtypes/order.js";
 
 /** Numbers, bigints, booleans, and objects and arrays of them. Operators work on all alike, which no type can say. */
 // biome-ignore lint/suspicious/noExplicitAny: see above
@@ -25,12 +26,13 @@ function mapLeaves(leaf: (a: Value, b: Value) => Value, a: Value, b: Value = a):
 }
 
 const numeric = (value: Value): Value => (typeof value === "bigint" ? value : Number(value));
-const least = (a: Value, b: Value): Value => (typeof a === "bigint" ? (b < a ? b : a) : Math.min(a, b));
-const greatest = (a: Value, b: Value): Value => (typeof a === "bigint" ? (b > a ? b : a) : Math.max(a, b));
 
 /** The limits of a bigint's type are those of u64 if `unsigned`, and otherwise of i64. */
 function builtIns(unsigned: boolean): Record<BuiltInReducer, Folder> {
-  const like = (number: number, bigint: bigint) => (sample: Value): Value => (typeof sample === "bigint" ? bigint : number);
+  const like =
+    (number: number, bigint: bigint) =>
+    (sample: Value): Value =>
+      typeof sample === "bigint" ? bigint : number;
   const top = like(Number.POSITIVE_INFINITY, unsigned ? 2n ** 64n - 1n : 2n ** 63n - 1n);
   const bottom = like(Number.NEGATIVE_INFINITY, unsigned ? 0n : -(2n ** 63n));
   const Min = memberwise(numeric, least, top);
@@ -45,8 +47,16 @@ function builtIns(unsigned: boolean): Record<BuiltInReducer, Folder> {
     Max,
     BAnd: memberwise(bits, (a, b) => a & b, like(-1, unsigned ? 2n ** 64n - 1n : -1n)),
     BOr: memberwise(bits, (a, b) => a | b, like(0, 0n)),
-    LAnd: memberwise(Boolean, (a, b) => a && b, () => true),
-    LOr: memberwise(Boolean, (a, b) => a || b, () => false),
+    LAnd: memberwise(
+      Boolean,
+      (a, b) => a && b,
+      () => true,
+    ),
+    LOr: memberwise(
+      Boolean,
+      (a, b) => a || b,
+      () => false,
+    ),
     MinLoc,
     MaxLoc,
     MinMax: combined({ min: Min, max: Max }, (value) => value),

@@ -124,7 +124,11 @@ export class Runner {
     return order;
   }
 
-  #shuffled(loop: Loop, visit: (iteration: number) => void, blockDone?: (number: number, length: number) => void): void {
+  #shuffled(
+    loop: Loop,
+    visit: (iteration: number) => void,
+    blockDone?: (number: number, length: number) => void,
+  ): void {
     const count = sizeOf(loop.range.extents);
     for (const number of this.#permutation(Math.ceil(count / blockLength))) {
       const first = number * blockLength;

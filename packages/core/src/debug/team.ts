@@ -32,7 +32,12 @@ export function debugTeam(runner: Runner, space: Space, leagueRank: number, leag
   const scratch = (label: string, dtype: DType, shape: readonly number[]): object => {
     const extents = checkedExtents(label, shape);
     const element = layoutOf(dtype, false);
-    const box = { element, extents, strides: denseStrides(extents, namedOrder("right", extents.length)), byteOffset: 0 };
+    const box = {
+      element,
+      extents,
+      strides: denseStrides(extents, namedOrder("right", extents.length)),
+      byteOffset: 0,
+    };
     const allocation = allocateUnlisted(label, space.memory, box, sizeOf(extents) * element.pitch, true);
     return viewOn(createWindow({ label, allocation, space, preference: { layout: "right", named: false } }, box));
   };

@@ -96,7 +96,8 @@ function scalarCodec({ scalar, stored, byteOffset }: ScalarMember): Codec {
   const write = (bytes: DataView, at: number, value: never): void => {
     own.write(bytes, at + byteOffset, value);
     // The low bytes come first, so reading the narrow value back and storing it wide extends it.
-    if (stored !== scalar) scalarCodecs[stored].write(bytes, at + byteOffset, own.read(bytes, at + byteOffset) as never);
+    if (stored !== scalar)
+      scalarCodecs[stored].write(bytes, at + byteOffset, own.read(bytes, at + byteOffset) as never);
   };
   return codec((bytes, at) => own.read(bytes, at + byteOffset), write, own.accepts);
 }
@@ -113,6 +114,8 @@ export function codecOf(member: Member): Codec {
     for (const field of fields) field.codec.write(bytes, at, value[field.name]);
   };
   const accepts = (value: unknown): boolean =>
-    typeof value === "object" && value !== null && fields.every((field) => field.codec.accepts(value[field.name as never]));
+    typeof value === "object" &&
+    value !== null &&
+    fields.every((field) => field.codec.accepts(value[field.name as never]));
   return codec(read, write, accepts);
 }

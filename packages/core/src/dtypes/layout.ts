@@ -19,7 +19,9 @@ type Placed = Pick<Layout, "member" | "width" | "alignment">;
 
 function shifted(member: Member, by: number): Member {
   if (!("fields" in member)) return { ...member, byteOffset: member.byteOffset + by };
-  return { fields: Object.fromEntries(Object.entries(member.fields).map(([name, field]) => [name, shifted(field, by)])) };
+  return {
+    fields: Object.fromEntries(Object.entries(member.fields).map(([name, field]) => [name, shifted(field, by)])),
+  };
 }
 
 function place(dtype: DType, widen: boolean): Placed {

@@ -1,6 +1,6 @@
 // What the compiler made of one kernel, for `explain` and GRANUM_DEBUG.
 import { type Kernel, placeOf } from "@granum/compiler";
-import { printKernel, type ReportSite, walkStatements } from "@granum/compiler/ir";
+import { forEachStatement, printKernel, type ReportSite } from "@granum/compiler/ir";
 import type { CompiledKernel } from "../backend/interface.js";
 import { type DebugWord, debugging } from "../spaces/settings.js";
 import { show } from "../text.js";
@@ -31,7 +31,7 @@ function describeCheck({ span, parts }: ReportSite): string {
 
 function remainingChecks(kernel: Kernel): string[] {
   const sites = new Set<ReportSite>();
-  walkStatements([kernel.pattern, ...kernel.epilogue], (statement) => {
+  forEachStatement([kernel.pattern, ...kernel.epilogue], (statement) => {
     if (statement.kind === "check" && statement.site.kind === "bounds") sites.add(statement.site);
   });
   return [...sites].map(describeCheck);

@@ -127,7 +127,8 @@ export const hostMemory: Required<Memory<HostBlock>> = {
       throw new GranumError("memory", `${problem}${larger}`);
     }
     // On shared memory, a fill by bytes is three times slower.
-    if (zeroed && address < virgin) new Float64Array(hostBuffer(), address, size / 8).fill(0, 0, (virgin - address) / 8);
+    if (zeroed && address < virgin)
+      new Float64Array(hostBuffer(), address, size / 8).fill(0, 0, (virgin - address) / 8);
     virgin = Math.max(virgin, address + size);
     return { address, bytes };
   },

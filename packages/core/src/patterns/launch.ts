@@ -162,7 +162,8 @@ function runWatched(state: LaunchState, space: Space): unknown {
   const { compiles } = space;
   const start = performance.now();
   const variant = space.running.cache.prepare(state, state);
-  if (space.compiles !== compiles) emit("compile", { label, space: space.name, seconds: (performance.now() - start) / 1000 });
+  if (space.compiles !== compiles)
+    emit("compile", { label, space: space.name, seconds: (performance.now() - start) / 1000 });
   checkViews(state, variant.kernel.viewCount, space);
   noteLaunch(label, space.name, variant);
   const audience = tools;

@@ -53,7 +53,11 @@ function fold(
 }
 
 /** Runs `body` once for each index, or team, of the policy. Captured values are read at the call. */
-export function parallelFor<const P extends Over>(label: string, policy: P, body: (...index: ArgumentsOf<P>) => void): void {
+export function parallelFor<const P extends Over>(
+  label: string,
+  policy: P,
+  body: (...index: ArgumentsOf<P>) => void,
+): void {
   checkCall("for", label, body);
   launch("for", label, policy, body as AnyFunction, undefined, undefined, undefined);
 }
@@ -96,7 +100,13 @@ export function parallelScan<V extends {}>(
   write: (i: number, before: Widen<V>, through: Widen<V>) => void,
   options: Into<NoInfer<Widen<V>>, NoInfer<Widen<V>>>,
 ): void;
-export function parallelScan(label: string, policy: unknown, value: AnyFunction, write: AnyFunction, last?: unknown): unknown {
+export function parallelScan(
+  label: string,
+  policy: unknown,
+  value: AnyFunction,
+  write: AnyFunction,
+  last?: unknown,
+): unknown {
   checkCall("scan", label, value);
   checkCall("scan", label, write);
   return fold("scan", label, policy, value, write, last);

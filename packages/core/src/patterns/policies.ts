@@ -20,7 +20,8 @@ const booleans = [true, false];
 const noOptions: AllOptions = {};
 
 function checkCount(value: unknown, option: string): void {
-  if (value === undefined || (Number.isInteger(value) && (value as number) >= 1 && (value as number) <= largestIndex)) return;
+  if (value === undefined || (Number.isInteger(value) && (value as number) >= 1 && (value as number) <= largestIndex))
+    return;
   throw new GranumError("argument", `The option "${option}" is ${show(value)}. Give a whole number, 1 or more.`);
 }
 
@@ -111,7 +112,13 @@ export function mdRangePolicy<const E extends readonly number[]>(
   options?: PolicyOptions & { tile?: readonly number[] },
 ): Policy<Indices<E>> {
   const tile = options?.tile ?? end;
-  if (!Array.isArray(begin) || !Array.isArray(end) || !Array.isArray(tile) || begin.length !== end.length || tile.length !== end.length) {
+  if (
+    !Array.isArray(begin) ||
+    !Array.isArray(end) ||
+    !Array.isArray(tile) ||
+    begin.length !== end.length ||
+    tile.length !== end.length
+  ) {
     const given = [begin, end, ...(tile === end ? [] : [tile])].map((array) => show(array)).join(" and ");
     throw new GranumError("argument", `mdRangePolicy got ${given}. Give arrays with one number for each dimension.`);
   }

@@ -45,7 +45,9 @@ export type Given<M, V> = M extends Memberwise<number> ? V : M extends Reducer<n
 /** The reducer that `combine` makes of these members. */
 export interface Combined<M> {
   /** Carries types only, and is never set. */
-  readonly types?: <V extends { [K in keyof M]: Taken<M[K]> }>(value: V) => { [K in keyof M]: Given<M[K], Widen<V[K]>> };
+  readonly types?: <V extends { [K in keyof M]: Taken<M[K]> }>(
+    value: V,
+  ) => { [K in keyof M]: Given<M[K], Widen<V[K]>> };
 }
 
 /** Several reductions in one pass: `combine({ total: Sum, peak: Max })`. */

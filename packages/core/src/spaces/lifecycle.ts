@@ -63,7 +63,10 @@ async function startSpace(name: SpaceName, threadCount: number | undefined): Pro
   const space = new Space(backend.name, () => {
     if (!closed) return backend;
     const fix = "Take the new one from defaultSpace() after initialize.";
-    throw new GranumError("space", `This ${backend.name} space was closed by finalize or by a later initialize. ${fix}`);
+    throw new GranumError(
+      "space",
+      `This ${backend.name} space was closed by finalize or by a later initialize. ${fix}`,
+    );
   });
   closeNamedSpace = () => {
     closed = true;
@@ -122,7 +125,8 @@ let starting = false;
  * start, and a call while views are in use. Disposing of the result calls `finalize`.
  */
 export async function initialize(options: InitializeOptions = {}): Promise<AsyncDisposable> {
-  if (starting) throw new GranumError("space", "initialize was called while an earlier call is running. Await that one.");
+  if (starting)
+    throw new GranumError("space", "initialize was called while an earlier call is running. Await that one.");
   starting = true;
   try {
     await start(options);

@@ -14,11 +14,15 @@ export const chosen: { threads?: number; stopAtNaN?: boolean } = {};
 
 export function checkSpaceName(name: unknown, origin: string): SpaceName {
   if (spaceNames.includes(name as SpaceName)) return name as SpaceName;
-  throw new GranumError("argument", `${origin} is ${show(name)}, which is no space. Use one of ${spaceNames.join(", ")}.`);
+  throw new GranumError(
+    "argument",
+    `${origin} is ${show(name)}, which is no space. Use one of ${spaceNames.join(", ")}.`,
+  );
 }
 
 export function checkThreads(threads: unknown, origin: string, given: unknown = threads): number {
-  if (typeof threads === "number" && Number.isInteger(threads) && threads >= 1 && threads <= mostThreads) return threads;
+  if (typeof threads === "number" && Number.isInteger(threads) && threads >= 1 && threads <= mostThreads)
+    return threads;
   throw new GranumError("argument", `${origin} is ${show(given)}. Give a whole number from 1 to ${mostThreads}.`);
 }
 
@@ -39,7 +43,10 @@ export function debugging(): ReadonlySet<DebugWord> {
     if (word === "0") return [];
     if (word === "1" || word === "all") return debugWords.filter((known) => known !== "nan");
     if (debugWords.includes(word as DebugWord)) return [word as DebugWord];
-    throw new GranumError("argument", `GRANUM_DEBUG holds ${show(word)}. Use 1, or a list of ${debugWords.join(", ")}.`);
+    throw new GranumError(
+      "argument",
+      `GRANUM_DEBUG holds ${show(word)}. Use 1, or a list of ${debugWords.join(", ")}.`,
+    );
   });
   return new Set(words);
 }

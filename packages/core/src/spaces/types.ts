@@ -24,6 +24,8 @@ export interface ExecutionSpace {
     readonly maxTeamSize: number;
     /** What a team size of "auto" means. */
     readonly defaultTeamSize: number;
+    /** True where a CPU only imitates the device, which is very slow. */
+    readonly software?: boolean;
   };
   /** Waits for this space's work, and rejects with the first error that it raised. */
   fence(): Promise<void>;

@@ -65,7 +65,11 @@ export function locate(window: Window, args: readonly unknown[], operands: numbe
 export function checkElement(window: Pick<Window, "label" | "element">, value: unknown, where = ""): void {
   const { codec, dtype } = window.element;
   if (codec.accepts(value)) return;
-  throw viewError("argument", window, `holds ${dtype.name} and cannot take ${show(value)}${where}. Give ${describeElement(dtype)}.`);
+  throw viewError(
+    "argument",
+    window,
+    `holds ${dtype.name} and cannot take ${show(value)}${where}. Give ${describeElement(dtype)}.`,
+  );
 }
 
 export function load(window: Window, at: number): unknown {

@@ -1,4 +1,5 @@
 // Atomic operations as JavaScript runs them. Nothing else touches the view meanwhile, so a load and a store suffice.
+import { greatest, least } from "../dtypes/order.js";
 import { bytesFor, checkElement, isProbing, locate } from "./access.js";
 import { viewError, type Window } from "./record.js";
 
@@ -8,8 +9,8 @@ type Update = (old: number, operand: number) => number;
 const updates = {
   atomicAdd: (old, operand) => old + operand,
   atomicSub: (old, operand) => old - operand,
-  atomicMin: (old, operand) => (typeof old === "number" ? Math.min(old, operand) : old < operand ? old : operand),
-  atomicMax: (old, operand) => (typeof old === "number" ? Math.max(old, operand) : old > operand ? old : operand),
+  atomicMin: least,
+  atomicMax: greatest,
   atomicAnd: (old, operand) => old & operand,
   atomicOr: (old, operand) => old | operand,
   atomicXor: (old, operand) => old ^ operand,

@@ -23,7 +23,8 @@ export function sizeOf(extents: readonly number[]): number {
 
 export function namedOrder(layout: "right" | "left", rank: number): Order {
   const order: number[] = [];
-  for (let dimension = 0; dimension < rank; dimension++) order.push(layout === "right" ? dimension : rank - 1 - dimension);
+  for (let dimension = 0; dimension < rank; dimension++)
+    order.push(layout === "right" ? dimension : rank - 1 - dimension);
   return order;
 }
 

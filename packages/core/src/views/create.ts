@@ -39,7 +39,11 @@ function homeOf(label: string, wanted: ViewOptions["space"]): Home {
   const space = currentSpace();
   if (space.sharedMemory) return { space, arena: space.sharedMemory };
   const fix = "Use a view in the default space, and deepCopy to and from createMirrorView(view).";
-  throw viewError("space", { label }, `cannot be in SharedSpace: ${space.name} has no memory that the host reaches. ${fix}`);
+  throw viewError(
+    "space",
+    { label },
+    `cannot be in SharedSpace: ${space.name} has no memory that the host reaches. ${fix}`,
+  );
 }
 
 function newWindow(

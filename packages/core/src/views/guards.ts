@@ -1,6 +1,6 @@
 // Who may touch a view just now, and the error that says why not.
 import type { Space } from "../spaces/space.js";
-import { overlaps } from "./overlap.js";
+import { boxesOverlap } from "./overlap.js";
 import { viewError, type Window } from "./record.js";
 
 export function checkAlive(window: Window): void {
@@ -16,7 +16,7 @@ export function checkAlive(window: Window): void {
 /** Alive, and no copy is still on its way into it. */
 export function checkSettled(window: Window): void {
   checkAlive(window);
-  if (window.allocation.lease.incoming.some((part) => overlaps(part, window))) {
+  if (window.allocation.lease.incoming.some((part) => boxesOverlap(part, window))) {
     throw viewError("space", window, "has an unfinished copy into it. Await the deepCopy first.");
   }
 }

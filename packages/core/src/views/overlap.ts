@@ -1,5 +1,8 @@
 // Whether two strided boxes of one allocation share a byte. Exact, so two columns of a matrix do not.
+import type { DType } from "../dtypes/dtype.js";
 import { type Box, sameExtents } from "./box.js";
+import { windowOf } from "./record.js";
+import type { View } from "./types.js";
 
 /** `step` bytes, taken any whole number of times from `least` to `most`. */
 interface Term {
@@ -25,7 +28,7 @@ function canReach(terms: readonly Term[], low: number, high: number): boolean {
   return false;
 }
 
-export function overlaps(a: Box, b: Box): boolean {
+export function boxesOverlap(a: Box, b: Box): boolean {
   if (a.extents.includes(0) || b.extents.includes(0)) return false;
   // An element of `a` starts at a.byteOffset plus its terms, and one of `b` likewise. Solve for their difference.
   const terms = new Map<number, Term>();
@@ -50,4 +53,14 @@ export function coincides(a: Box, b: Box): boolean {
   const sameStep = (extent: number, dimension: number): boolean =>
     extent === 1 || a.strides[dimension] * a.element.pitch === b.strides[dimension] * b.element.pitch;
   return a.byteOffset === b.byteOffset && sameExtents(a.extents, b.extents) && a.extents.every(sameStep);
+}
+
+/** Whether two views share an element. It is exact: two columns of one matrix do not. */
+export function overlaps<D extends DType, R extends number, E extends DType, S extends number>(
+  a: View<D, R>,
+  b: View<E, S>,
+): boolean {
+  const first = windowOf(a, "overlaps' first argument");
+  const second = windowOf(b, "overlaps' second argument");
+  return first.allocation === second.allocation && boxesOverlap(first, second);
 }

@@ -175,7 +175,12 @@ const indexing: ProxyHandler<object> = {
     const window = receiver[viewKey];
     const byteOffset = firstIndexed(window, index);
     if (window.extents.length === 1) return load(window, byteOffset);
-    const row = { element: window.element, extents: window.extents.slice(1), strides: window.strides.slice(1), byteOffset };
+    const row = {
+      element: window.element,
+      extents: window.extents.slice(1),
+      strides: window.strides.slice(1),
+      byteOffset,
+    };
     return new ViewObject(createWindow(window, row, window.indexed + 1), false);
   },
 

@@ -1,0 +1,4 @@
+// Helpers for tests that run on every space.
+export * from "./data.js";
+export * from "./expectations.js";
+export * from "./spaces.js";
