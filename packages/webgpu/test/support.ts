@@ -24,7 +24,7 @@ export async function plainSpace(options: WebGPUOptions = {}) {
 }
 
 /** Whether the adapter is a real GPU, where the tests use sizes that make threads contend. */
-export const real = !absent && space.concurrency > 65536;
+export const real = !absent && !space.capabilities.software;
 
 /** Varied whole numbers in [0, limit). */
 export function wholes(count: number, seed: number, limit = 1000): number[] {

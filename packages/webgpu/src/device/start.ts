@@ -37,6 +37,9 @@ export async function openDevice(options: WebGPUOptions): Promise<GPUDevice> {
   const adapter = await gpu.requestAdapter({ powerPreference: options.powerPreference ?? "high-performance" });
   if (!adapter) throw cannotStart(`there is no adapter. ${host.adapterAdvice}`);
   held.push(adapter);
+  if (options.software === false && isSoftware(adapter.info)) {
+    throw cannotStart(`there is no GPU, only ${describeAdapter(adapter.info)}. Set software: true to use it.`);
+  }
   try {
     const device = await adapter.requestDevice({
       label: "Granum",
