@@ -35,7 +35,7 @@ export function evaluate(op: Op, type: Type, args: readonly Constant[]): Datum |
       return unlessPayload(type, fromWords(a as number, b as number));
     case "asIntN":
     case "asUintN":
-      return Number.isInteger(a) && (a as number) >= 0 && a <= longestShift
+      return Number.isInteger(a) && (a as number) >= 0 && BigInt(a) <= longestShift
         ? BigInt[op](a as number, b as bigint)
         : undefined;
   }
