@@ -1,6 +1,6 @@
 // Times y^T A x and a 3-D Poisson solve on each space.
 import type { ExecutionSpace } from "@granum/core";
-import { isSoftware, onEachSpace } from "./each-space.js";
+import { onEachSpace } from "./each-space.js";
 import { type Measurement, printTable, type Row } from "./measure.js";
 import { poissonMatrix } from "./poisson.js";
 import { type System, solve, systemOf } from "./solve.js";
@@ -11,7 +11,7 @@ const allSpaces = ["serial", "threads", "native", "webgpu", "cuda", "debug"];
 /** The order of the dense matrix, and the side of the grid. */
 function sizesFor(space: ExecutionSpace): [n: number, side: number] {
   if (space.name === "Debug") return [128, 6];
-  return isSoftware(space) ? [512, 16] : [4096, 64];
+  return space.capabilities.software ? [512, 16] : [4096, 64];
 }
 
 export async function compareSpaces(only: string | undefined): Promise<void> {

@@ -1,11 +1,6 @@
 // Runs some work on each execution space in turn.
 import { defaultSpace, type ExecutionSpace, finalize, GranumError, initialize, type SpaceName } from "@granum/core";
 
-/** A GPU that is imitated on the CPU is hundreds of times slower than either. */
-export function isSoftware(space: ExecutionSpace): boolean {
-  return space.capabilities.gpu && /software/.test(space.description);
-}
-
 /** Passes over a space that does not start, unless it is the only one. Gives a line on each space. */
 export async function onEachSpace(
   names: readonly string[],

@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { f64, finalize, GranumError, initialize, toArray } from "@granum/core";
 import { readMatrixMarket } from "@granum/kernels";
-import { isSoftware, onEachSpace } from "./each-space.js";
+import { onEachSpace } from "./each-space.js";
 import { printTable, type Row } from "./measure.js";
 import type { PlainMatrix } from "./plain-cg.js";
 import { solve, systemOf } from "./solve.js";
@@ -69,7 +69,7 @@ export async function solveFile(file: string, only: string | undefined): Promise
   const rows: Row[] = [];
   const passedOver: string[] = [];
   const notes = await onEachSpace(only ? [only] : fastSpaces, async (space) => {
-    if (!only && isSoftware(space) && matrix.values.length > mostEntriesInSoftware) {
+    if (!only && space.capabilities.software && matrix.values.length > mostEntriesInSoftware) {
       passedOver.push(`Left out ${space.name}, which is too slow in software at this size. --space runs it anyway.`);
     } else {
       rows.push({ problem: system.name, space: space.name, ...(await solve(system, space.name)) });

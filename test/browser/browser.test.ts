@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import granum from "@granum/plugin/vite";
+import type { Browser } from "playwright-core";
 import { build, createLogger } from "vite";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { root, scratchProject } from "../routes/programs.js";
@@ -67,7 +68,7 @@ const folder = scratchProject(
 );
 
 const warnings = [];
-let browser;
+let browser: Browser | undefined;
 beforeAll(async () => {
   const customLogger = { ...createLogger("silent"), warn: (text) => warnings.push(text) };
   await build({

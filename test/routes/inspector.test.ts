@@ -7,7 +7,6 @@ const sum = async (body) => parallelReduce("sum", 4, body);
 
 test("the innermost variable of a name wins, over a global too", async () => {
   const performance = 100;
-  // biome-ignore lint/suspicious/noShadowRestrictedNames: the subject of the test
   const Math = { abs: (v) => v - 1 };
   const make = (performance) => (i) => performance * Math.abs(i);
   expect([await sum(make(3)), await sum(make(5)), await sum(() => performance)]).toEqual([6, 10, 400]);

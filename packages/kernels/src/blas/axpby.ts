@@ -1,6 +1,6 @@
 // y = alpha x + beta y.
 import { parallelFor, rangePolicy, type View } from "@granum/core";
-import { requireAlike } from "../common/checks.js";
+import { requireAlike, requireSameOrSeparate } from "../common/checks.js";
 import { scalarReader } from "../common/scalar.js";
 import type { Real, RoutineOptions, Scalar } from "../common/types.js";
 
@@ -13,6 +13,7 @@ export function axpby<D extends Real>(
   options: RoutineOptions = {},
 ): void {
   requireAlike("axpby", x, y);
+  requireSameOrSeparate("axpby", x, y);
   const a = scalarReader("axpby", "alpha", alpha, x.dtype);
   const b = scalarReader("axpby", "beta", beta, x.dtype);
   const { space = y.space, label = "axpby" } = options;

@@ -1,5 +1,5 @@
 // Checks on a routine's arguments, made before it writes anything.
-import { type DType, f32, f64, GranumError, type View } from "@granum/core";
+import { type DType, f32, f64, GranumError, overlaps, type View } from "@granum/core";
 
 /** The parts of a view that do not depend on its element type or rank. */
 export interface AnyView {
@@ -56,8 +56,15 @@ export function requireAlike<D extends DType>(routine: string, x: View<D>, y: Vi
   requireVector(routine, names[1], y, { dtype: x.dtype, size: x.size, reason: `as ${names[0]} has` });
 }
 
+/** An element-wise routine may work in place, but not on a shifted copy of its output. */
+export function requireSameOrSeparate<D extends DType>(routine: string, input: View<D>, output: View<D>): void {
+  if (input === output || !overlaps(input, output)) return;
+  const startTogether = overlaps(input.subview([0, 1]), output.subview([0, 1]));
+  if (!startTogether || (input.size > 1 && input.strides[0] !== output.strides[0])) requireSeparate(routine, input, output);
+}
+
 export function requireSeparate<D extends DType>(routine: string, input: View<D>, output: View<D>): void {
-  if (input !== output) return;
+  if (!overlaps(input, output)) return;
   throw new GranumError(
     "argument",
     `${routine}: the output "${output.label}" shares elements with the input "${input.label}". Use a separate view.`,
