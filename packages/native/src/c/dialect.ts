@@ -1,0 +1,116 @@
+// GNU C, as a dialect of the compiler's C-family printer.
+import { type Dialect, loopClauses, type PrintContext, type Typed } from "@granum/compiler/c";
+import {
+  type Allocate,
+  type Atomic,
+  type Buffer,
+  type Constant,
+  type Expr,
+  type For,
+  type Load,
+  type Operation,
+  type OwnBuffer,
+  type Parameter,
+  type Store,
+  scalarBytes,
+  type Target,
+  wholeConstant,
+} from "@granum/compiler/ir";
+import { atomicCall } from "./atomics.js";
+import type { Prelude } from "./prelude.js";
+import { constantText, scalarOperation } from "./scalars.js";
+import { Vectors } from "./vectors.js";
+
+/** Every entry declares the parameters that it uses under these names. */
+export const parameterName = ({ slot, type }: Parameter): string => `p${slot}${type}`;
+
+/** Views and regions are pointers to bytes; the other buffers are arrays of their scalars. */
+export const isInHeap = (buffer: Buffer): boolean => buffer.kind === "view" || buffer.kind === "system";
+
+/**
+ * An index as a 64-bit number. A constant term is added after widening, so that neighbours share their address
+ * arithmetic. A valid index is in [0, 2^31), which tells how the other term must be extended.
+ */
+function wideIndex(index: Expr, context: PrintContext): string {
+  const step = index.kind === "operation" && index.op === "add" ? wholeConstant(index.args[1]) : undefined;
+  if (step === undefined || index.kind !== "operation") return `(i64)${context.expr(index)}`;
+  const base = context.expr(index.args[0]);
+  return step < 0 ? `((i64)(u32)${base} - ${-step})` : `((i64)${base} + ${step})`;
+}
+
+export class NativeDialect implements Dialect {
+  readonly hasGoto = true;
+  readonly forever = "for (;;)";
+  readonly #vectors: Vectors;
+
+  constructor(private readonly prelude: Prelude) {
+    this.#vectors = new Vectors(prelude);
+  }
+
+  constant(constant: Constant): string {
+    return constantText(constant);
+  }
+
+  parameter(parameter: Parameter): string {
+    return parameterName(parameter);
+  }
+
+  operation(operation: Operation, args: readonly string[]): string {
+    const isVector = operation.lanes > 1 || operation.args[0].lanes > 1;
+    return isVector ? this.#vectors.operation(operation, args) : scalarOperation(this.prelude, operation, args);
+  }
+
+  namedCall(name: string): string {
+    throw new Error(`Internal error: C has no instruction "${name}".`);
+  }
+
+  target({ name }: Target): string {
+    return this.namedCall(name);
+  }
+
+  declareValue(name: string, of: Typed, initial: string): string {
+    return `const ${this.prelude.type(of)} ${name} = ${initial};`;
+  }
+
+  declareVariable(name: string, of: Typed): string {
+    return `${this.prelude.type(of)} ${name} = ${of.lanes > 1 ? "{0}" : "0"};`;
+  }
+
+  declareLocal(name: string, { scalar, length }: OwnBuffer): string {
+    return `${scalar} ${name}[${Math.max(1, length)}];`;
+  }
+
+  forHead(index: string, begin: string, end: string, { step }: For): string {
+    return `for (i32 ${index} = ${begin}; ${loopClauses(index, end, step)})`;
+  }
+
+  routineHead(name: string, parameters: readonly (Typed & { readonly name: string })[], result: Typed): string {
+    const list = parameters.map((parameter) => `${this.prelude.type(parameter)} ${parameter.name}`);
+    return `static ${this.prelude.type(result)} ${name}(${list.join(", ") || "void"})`;
+  }
+
+  #address(buffer: Buffer, index: Expr, lanes: number, context: PrintContext): string {
+    const pitch = isInHeap(buffer) ? buffer.pitch : scalarBytes[buffer.scalar];
+    const start = `${isInHeap(buffer) ? "" : "(char *)"}${context.buffer(buffer)}`;
+    return `(${this.prelude.element(buffer.scalar, lanes)} *)(${start} + ${wideIndex(index, context)} * ${pitch})`;
+  }
+
+  load({ buffer, index, result }: Load, context: PrintContext): string {
+    return `*${this.#address(buffer, index, result.lanes, context)}`;
+  }
+
+  store({ buffer, index, value }: Store, context: PrintContext): string {
+    return `*${this.#address(buffer, index, value.lanes, context)} = ${context.expr(value)};`;
+  }
+
+  allocate({ buffer }: Allocate, context: PrintContext): string {
+    const name = context.buffer(buffer);
+    return `__builtin_memset(${name}, 0, sizeof ${name});`;
+  }
+
+  atomic(atomic: Atomic, name: string | undefined, context: PrintContext): string {
+    const operands = atomic.operands.map((operand) => context.expr(operand));
+    const call = atomicCall(this.prelude, atomic, this.#address(atomic.buffer, atomic.index, 1, context), operands);
+    return name && atomic.result ? this.declareValue(name, atomic.result, call) : `${call};`;
+  }
+}
