@@ -1,1 +1,75 @@
-export {};
+// The Native execution space: kernels as C at the machine's full vector width, on HostSpace and the Threads workers.
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { GranumError, type Kernel } from "@granum/compiler";
+import { lowerForCpu } from "@granum/compiler/cpu";
+import type { ExecutionSpace } from "@granum/core";
+import { type Backend, type CpuBuild, createCpuBackend, createSpace } from "@granum/core/backend";
+import { canPin } from "./affinity.js";
+import { printUnit, symbolOf } from "./c/unit.js";
+import { createExecutor, encodeAddresses } from "./executor.js";
+import { loadLibrary } from "./library.js";
+import { findToolchain, type Toolchain } from "./toolchain.js";
+
+/** Options for {@link native}. */
+export interface NativeOptions {
+  /** How many threads run a kernel, the calling one included. Default: GRANUM_THREADS, or else one for each core. */
+  readonly threads?: number;
+  /** The C compiler's name or path. Default: GRANUM_CC, or else the first that works of cc, gcc and clang. */
+  readonly compiler?: string;
+  /** More arguments for the compiler, after Granum's own: `["-march=x86-64-v3"]`, say. */
+  readonly flags?: readonly string[];
+  /** Keeps each worker on one core. Linux only. Default: whether GRANUM_PIN is 1. */
+  readonly pin?: boolean;
+}
+
+function checkOptions({ compiler, flags, pin }: NativeOptions): void {
+  const refuse = (problem: string): never => {
+    throw new GranumError("argument", `Native's option ${problem}.`);
+  };
+  if (compiler !== undefined && (typeof compiler !== "string" || compiler === "")) {
+    refuse('"compiler" must be a name or a path, such as "clang"');
+  }
+  if (flags !== undefined && !(Array.isArray(flags) && flags.every((flag) => typeof flag === "string"))) {
+    refuse('"flags" must be an array of strings, one for each argument');
+  }
+  if (pin !== undefined && typeof pin !== "boolean") refuse('"pin" must be true or false');
+}
+
+function build(toolchain: Toolchain, kernel: Kernel): CpuBuild {
+  const { machine } = toolchain;
+  const program = lowerForCpu(kernel, { vectorBytes: machine.vectorBytes, native: true });
+  const source = printUnit(program, machine);
+  const library = loadLibrary(toolchain, source);
+  const addresses = Object.fromEntries(program.entries.map(({ name }) => [name, library.symbol(symbolOf(name))]));
+  return { program, code: encodeAddresses(addresses), print: () => source, dispose: () => library.unload() };
+}
+
+/** What `initialize({ space: "native" })` calls. Unstable, like the backend interface. */
+export async function createBackend(options: NativeOptions = {}): Promise<Backend> {
+  checkOptions(options);
+  const pinned = options.pin ?? process.env.GRANUM_PIN === "1";
+  if (pinned && !canPin) {
+    throw new GranumError("space", `Native can pin threads only on Linux. Drop the option "pin", or GRANUM_PIN.`);
+  }
+  const toolchain = findToolchain(options.compiler ?? process.env.GRANUM_CC, options.flags ?? []);
+  // Workers load files by path, so look for the installed package: this code may be part of a bundle.
+  const main = createRequire(import.meta.url ?? __filename).resolve("@granum/native");
+  return createCpuBackend({
+    name: "Native",
+    description: `${toolchain.title}, ${8 * toolchain.machine.vectorBytes}-bit vectors`,
+    threads: options.threads,
+    pinned,
+    createExecutor,
+    executorPath: join(main, "../executor.js"),
+    build: (kernel) => build(toolchain, kernel),
+  });
+}
+
+/**
+ * Starts a Native space, which shares HostSpace views with Threads and Serial. Rejects with a `"space"` error that says
+ * what to install if there is no C compiler.
+ */
+export async function native(options?: NativeOptions): Promise<ExecutionSpace> {
+  return createSpace(await createBackend(options));
+}

@@ -73,7 +73,10 @@ export function findToolchain(wanted: string | undefined, extraFlags: readonly s
     if (typeof found !== "string") return found;
     complaints.push(`${command}: ${found}`);
   }
-  throw new GranumError("space", `Native needs a C compiler, and has none that works (${complaints.join("; ")}). ${install}`);
+  throw new GranumError(
+    "space",
+    `Native needs a C compiler, and has none that works (${complaints.join("; ")}). ${install}`,
+  );
 }
 
 /** Builds a shared library at `path`. */
@@ -81,5 +84,10 @@ export function buildLibrary({ command, flags }: Toolchain, source: string, path
   const result = run(command, [...flags, "-shared", "-o", path, "-x", "c", "-", "-lm"], source);
   if (result.status === 0) return;
   const fix = "Check that it can build a shared library, or name another compiler in GRANUM_CC.";
-  throw new Refusal(`The C compiler (${command}) could not build it:\n${complaintOf(result)}\n`, fix, undefined, "space");
+  throw new Refusal(
+    `The C compiler (${command}) could not build it:\n${complaintOf(result)}\n`,
+    fix,
+    undefined,
+    "space",
+  );
 }

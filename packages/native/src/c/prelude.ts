@@ -42,7 +42,10 @@ export class Prelude {
     const { type, lanes } = this.stored(of);
     if (lanes === 1) return type === "bool" ? "_Bool" : type;
     const size = lanes * laneBytes(type);
-    return this.#declare(`${type}x${lanes}`, (name) => `typedef ${type} ${name} __attribute__((vector_size(${size})));`);
+    return this.#declare(
+      `${type}x${lanes}`,
+      (name) => `typedef ${type} ${name} __attribute__((vector_size(${size})));`,
+    );
   }
 
   /** The type through which memory is reached. A vector there is aligned only as its scalar is. */
@@ -56,7 +59,13 @@ export class Prelude {
   call(stem: string, result: Typed, parameters: readonly Typed[], args: readonly string[], body: () => string): string {
     const types = parameters.map((parameter) => this.type(parameter));
     const head = types.map((type, k) => `${type} ${"abc"[k]}`).join(", ");
-    return this.callRaw([stem, ...new Set([this.type(result), ...types])].join("_"), this.type(result), head, args, body);
+    return this.callRaw(
+      [stem, ...new Set([this.type(result), ...types])].join("_"),
+      this.type(result),
+      head,
+      args,
+      body,
+    );
   }
 
   callRaw(name: string, result: string, head: string, args: readonly string[], body: () => string): string {

@@ -19,7 +19,9 @@ export function constantText({ type, value }: Constant): string {
   const suffix = type === "f32" ? "f" : "";
   if (Number.isNaN(value)) return `__builtin_nan${suffix}("")`;
   const size = Math.abs(value);
-  const text = Number.isFinite(size) ? `${size}${/[.e]/.test(`${size}`) ? "" : ".0"}${suffix}` : `__builtin_inf${suffix}()`;
+  const text = Number.isFinite(size)
+    ? `${size}${/[.e]/.test(`${size}`) ? "" : ".0"}${suffix}`
+    : `__builtin_inf${suffix}()`;
   return value < 0 || Object.is(value, -0) ? `(-${text})` : text;
 }
 
@@ -59,7 +61,10 @@ function extreme(prelude: Prelude, shape: Shape, args: readonly string[]): strin
     return helper(`${op}Quick`, () => `return b ${op === "min" ? "<" : ">"} a ? b : a;`);
   }
   if (op === "min") return helper(op, () => floatMinimum(prelude, type));
-  return helper(op, () => `return -${extreme(prelude, { type, lanes: 1, op: "min", args: shape.args }, ["-a", "-b"])};`);
+  return helper(
+    op,
+    () => `return -${extreme(prelude, { type, lanes: 1, op: "min", args: shape.args }, ["-a", "-b"])};`,
+  );
 }
 
 function quotient(prelude: Prelude, shape: Shape, args: readonly string[]): string {
@@ -83,7 +88,11 @@ export function scalarOperation(prelude: Prelude, shape: Shape, args: readonly s
     case "not":
       return type === "bool" ? `(!${a})` : `(~${a})`;
     case "abs":
-      return isFloat(type) ? `${mathName("fabs", type)}(${a})` : isUnsigned(type) ? a : helper("return a < 0 ? -a : a;");
+      return isFloat(type)
+        ? `${mathName("fabs", type)}(${a})`
+        : isUnsigned(type)
+          ? a
+          : helper("return a < 0 ? -a : a;");
     case "min":
     case "max":
       return extreme(prelude, shape, args);

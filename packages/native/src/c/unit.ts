@@ -40,7 +40,8 @@ function inputsOf(body: Block, printer: Printer, slots: ArgumentSlots): string[]
   });
   forEachStatement(body, (statement) => {
     const buffer = "buffer" in statement ? statement.buffer : undefined;
-    if (buffer && isInHeap(buffer)) lines.add(`char *const ${printer.buffer(buffer)} = heap + ${startOf(buffer, slots)};`);
+    if (buffer && isInHeap(buffer))
+      lines.add(`char *const ${printer.buffer(buffer)} = heap + ${startOf(buffer, slots)};`);
   });
   return [...lines];
 }
@@ -53,7 +54,10 @@ function entryText(entry: Entry, slots: ArgumentSlots, printer: Printer, prelude
     [entry.first, "first"],
     [entry.end, "end"],
   ]);
-  const inputs = ["const f64 *const arguments = (f64 *)(heap + (i64)argumentsAddress);", ...inputsOf(body, printer, slots)];
+  const inputs = [
+    "const f64 *const arguments = (f64 *)(heap + (i64)argumentsAddress);",
+    ...inputsOf(body, printer, slots),
+  ];
   return [
     `void ${symbolOf(entry.name)}(char *heap, f64 argumentsAddress, f64 workspaceAddress, i32 first, i32 end) {`,
     ...inputs.map((line) => `  ${line}`),

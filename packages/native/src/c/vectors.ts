@@ -98,7 +98,13 @@ export class Vectors {
   /** See `extreme` for scalars. */
   #extreme(shape: Shape, op: "min" | "max", args: readonly string[]): string {
     if (knownNumber(shape.args[1])) {
-      return this.prelude.call(`${op}Quick`, shape, shape.args, args, () => `return ${this.#pick(shape, op, "b", "a")};`);
+      return this.prelude.call(
+        `${op}Quick`,
+        shape,
+        shape.args,
+        args,
+        () => `return ${this.#pick(shape, op, "b", "a")};`,
+      );
     }
     const least = (x: string, y: string): string => {
       const orders = [this.#pick(shape, "min", x, y), this.#pick(shape, "min", y, x)];
@@ -110,7 +116,9 @@ export class Vectors {
   /** `x` where it is strictly beyond `y`, and otherwise `y`. */
   #pick(of: Typed, op: "min" | "max", x: string, y: string): string {
     const builtin = isFloat(of.type) ? x86Builtin(this.prelude.machine, op, of, `${x}, ${y}`) : undefined;
-    return builtin ?? this.#blend(of, op === "min" ? this.#compare(of, x, "lt", y) : this.#compare(of, y, "lt", x), x, y);
+    return (
+      builtin ?? this.#blend(of, op === "min" ? this.#compare(of, x, "lt", y) : this.#compare(of, y, "lt", x), x, y)
+    );
   }
 
   /** A mask with lanes as wide as the operands'. */
@@ -121,7 +129,8 @@ export class Vectors {
   /** `mask` has lanes as wide as those of `of`. */
   #blend(of: Typed, mask: string, yes: string, no: string): string {
     const bits = signedLike(this.prelude.stored(of));
-    const body = (): string => `return ${this.#cast(of, `(${this.#cast(bits, "b")} & a | ${this.#cast(bits, "c")} & ~a)`)};`;
+    const body = (): string =>
+      `return ${this.#cast(of, `(${this.#cast(bits, "b")} & a | ${this.#cast(bits, "c")} & ~a)`)};`;
     return this.prelude.call("blend", of, [bits, of, of], [mask, yes, no], body);
   }
 
