@@ -1,8 +1,8 @@
 // The Native execution space: kernels as C at the machine's full vector width, on HostSpace and the Threads workers.
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { GranumError, type Kernel } from "@granum/compiler";
-import { lowerForCpu } from "@granum/compiler/cpu";
+import { GranumError } from "@granum/compiler";
+import type { CpuProgram } from "@granum/compiler/cpu";
 import type { ExecutionSpace } from "@granum/core";
 import { type Backend, type CpuBuild, createCpuBackend, createSpace } from "@granum/core/backend";
 import { canPin } from "./affinity.js";
@@ -36,13 +36,11 @@ function checkOptions({ compiler, flags, pin }: NativeOptions): void {
   if (pin !== undefined && typeof pin !== "boolean") refuse('"pin" must be true or false');
 }
 
-function build(toolchain: Toolchain, kernel: Kernel): CpuBuild {
-  const { machine } = toolchain;
-  const program = lowerForCpu(kernel, { vectorBytes: machine.vectorBytes, native: true });
-  const source = printUnit(program, machine);
+function build(toolchain: Toolchain, program: CpuProgram): CpuBuild {
+  const source = printUnit(program, toolchain.machine);
   const library = loadLibrary(toolchain, source);
   const addresses = Object.fromEntries(program.entries.map(({ name }) => [name, library.symbol(symbolOf(name))]));
-  return { program, code: encodeAddresses(addresses), print: () => source, dispose: () => library.unload() };
+  return { code: encodeAddresses(addresses), print: () => source, dispose: () => library.unload() };
 }
 
 /** What `initialize({ space: "native" })` calls. Unstable, like the backend interface. */
@@ -62,7 +60,8 @@ export async function createBackend(options: NativeOptions = {}): Promise<Backen
     pinned,
     createExecutor,
     executorPath: join(main, "../executor.js"),
-    build: (kernel) => build(toolchain, kernel),
+    target: { vectorBytes: toolchain.machine.vectorBytes, native: true },
+    build: (program) => build(toolchain, program),
   });
 }
 

@@ -8,3 +8,4 @@ export type * from "./statement.js";
 export * from "./types.js";
 export * from "./validate.js";
 export * from "./walk.js";
+export * from "./words.js";

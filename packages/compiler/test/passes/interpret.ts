@@ -23,7 +23,7 @@ const faulted = Symbol("faulted");
 /** `memory` holds one array for each alias. Gives the tail's values, or the id of the check that failed. */
 export function interpret(block, tail, parameters, memory) {
   const [values, variables, own] = [new Map(), new Map(), new Map()];
-  let fault;
+  let fault = -1;
 
   function evaluate(expr) {
     if (expr.kind === "constant") return expr.value;

@@ -1,5 +1,6 @@
 // What all CPU spaces share: HostSpace, the pool of workers, and the launch. They differ only in the code that they build.
 import { GranumError, type Kernel } from "@granum/compiler";
+import { type CpuProgram, type CpuTarget, lowerForCpu } from "@granum/compiler/cpu";
 import type { Backend } from "../backend/interface.js";
 import { type HostBlock, hostHeap, hostMemory } from "../memory/host-heap.js";
 import { KernelCode } from "./code.js";
@@ -23,7 +24,8 @@ export interface CpuBackendDefinition {
   readonly createExecutor: CreateExecutor;
   /** The path of a module that exports that same `createExecutor`, which workers load with `require`. */
   readonly executorPath: string;
-  build(kernel: Kernel): CpuBuild;
+  readonly target: CpuTarget;
+  build(program: CpuProgram): CpuBuild;
 }
 
 const mostThreads = 1024;
@@ -69,6 +71,8 @@ export function createCpuBackend(definition: CpuBackendDefinition): Backend<Host
   const { pool, leave } = joinPool(threads, pinned);
   const memory = new LaunchMemory();
   const path = new TextEncoder().encode(definition.executorPath);
+  // For testing the vectoriser: it then ignores its estimate of the gain.
+  const target = { ...definition.target, alwaysVectorise: isNode && process.env.GRANUM_VECTORISE === "always" };
   let executor: Executor | undefined;
   return {
     name,
@@ -79,8 +83,9 @@ export function createCpuBackend(definition: CpuBackendDefinition): Backend<Host
 
     compile(kernel: Kernel): CpuKernel {
       executor ??= definition.createExecutor({ memory: hostHeap().memory, thread: 0, pinned });
-      const build = definition.build(kernel);
-      return new CpuKernel(kernel, build, new KernelCode(executor, path, build.code), pool, memory);
+      const program = lowerForCpu(kernel, target);
+      const build = definition.build(program);
+      return new CpuKernel(kernel, program, build, new KernelCode(executor, path, build.code), pool, memory);
     },
 
     fence: (): Promise<void> => Promise.resolve(),

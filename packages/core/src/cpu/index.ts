@@ -1,20 +1,24 @@
 // The Serial and Threads backends: WebAssembly SIMD on the calling thread, and on workers too.
-import type { Kernel } from "@granum/compiler";
-import { emitWasm, hasRelaxedSimd, lowerForCpu, printProgram } from "@granum/compiler/cpu";
+import { type CpuProgram, emitWasm, hasRelaxedSimd, printProgram } from "@granum/compiler/cpu";
 import type { Backend } from "../backend/interface.js";
 import { type HostBlock, hostHeap } from "../memory/host-heap.js";
 import { createCpuBackend, thisPlatform } from "./backend.js";
 import type { CpuBuild } from "./kernel.js";
 import { createWasmExecutor } from "./worker/executor.js";
 
-function build(kernel: Kernel): CpuBuild {
-  const program = lowerForCpu(kernel, { vectorBytes: 16, native: false });
+function build(program: CpuProgram): CpuBuild {
   const options = { shared: true, memory64: hostHeap().memory64, relaxedSimd: hasRelaxedSimd() };
   const { bytes, constants } = emitWasm(program, options);
-  return { program, code: bytes, constants, print: () => printProgram(program) };
+  return { code: bytes, constants, print: () => printProgram(program) };
 }
 
-const wasm = { description: "WebAssembly SIMD", createExecutor: createWasmExecutor, executorPath: "", build };
+const wasm = {
+  description: "WebAssembly SIMD",
+  createExecutor: createWasmExecutor,
+  executorPath: "",
+  target: { vectorBytes: 16, native: false },
+  build,
+};
 
 export function serialBackend(): Backend<HostBlock> {
   return createCpuBackend({ ...wasm, name: "Serial", threads: 1 });

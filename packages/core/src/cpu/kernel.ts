@@ -9,9 +9,8 @@ import { type LaunchMemory, logCapacity } from "./launch-memory.js";
 import type { Pool, Work } from "./pool.js";
 import { entryNames } from "./worker/executor.js";
 
-/** What a CPU backend makes of a kernel. */
+/** What a CPU backend makes of a lowered kernel. */
 export interface CpuBuild {
-  readonly program: CpuProgram;
   /** What the executor of each thread loads. */
   readonly code: Uint8Array<ArrayBuffer>;
   /** Copied to the heap, at the address that the program's `slots.constants` gives. */
@@ -42,13 +41,14 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
 
   constructor(
     private readonly kernel: Pick<Kernel, "valueCount" | "viewCount" | "unchecked">,
+    program: CpuProgram,
     private readonly build: CpuBuild,
     code: KernelCode,
     private readonly pool: Pool,
     private readonly memory: LaunchMemory,
   ) {
-    this.#program = build.program;
-    this.#pointTime = build.program.split.cost * costTime;
+    this.#program = program;
+    this.#pointTime = program.split.cost * costTime;
     this.#work = { code, argumentsAddress: 0, blockTime: 0.5, blocksPerCall: 1, blocksPerChunk: 0, dynamic: false };
     if (build.constants?.length) {
       this.#constants = hostMemory.allocate(build.constants.length, false);
