@@ -60,7 +60,8 @@ export function requireAlike<D extends DType>(routine: string, x: View<D>, y: Vi
 export function requireSameOrSeparate<D extends DType>(routine: string, input: View<D>, output: View<D>): void {
   if (input === output || !overlaps(input, output)) return;
   const startTogether = overlaps(input.subview([0, 1]), output.subview([0, 1]));
-  if (!startTogether || (input.size > 1 && input.strides[0] !== output.strides[0])) requireSeparate(routine, input, output);
+  if (!startTogether || (input.size > 1 && input.strides[0] !== output.strides[0]))
+    requireSeparate(routine, input, output);
 }
 
 export function requireSeparate<D extends DType>(routine: string, input: View<D>, output: View<D>): void {
