@@ -1,7 +1,11 @@
 // Reads the words and numbers of a text line by line, as it arrives in pieces.
 import { GranumError } from "@granum/core";
 
-const [lineFeed, carriageReturn, space, percent, digitZero] = [..."\n\r %0"].map((text) => text.charCodeAt(0));
+const lineFeed = 0x0a;
+const carriageReturn = 0x0d;
+const space = 0x20;
+const percent = 0x25;
+const digitZero = 0x30;
 const noBreakSpace = 0xa0;
 const longestLine = 1 << 20;
 /** Fortran writes D for E, and leaves the letter out before an exponent of three digits. */
@@ -22,8 +26,9 @@ function parseUnusual(word: string): number | undefined {
 export class Scanner {
   /** Counts from 1. */
   line = 1;
-  /** Whole lines only, so a scan along a line always meets its end. */
   #text = "";
+  /** Where the last whole line ends, so a scan along a line always meets a line break. */
+  #end = 0;
   #position = 0;
   #unfinished = "";
 
@@ -35,10 +40,12 @@ export class Scanner {
 
   /** Takes the next piece of text, once the lines of the one before have been read. */
   feed(piece: string, isLast: boolean): void {
-    const text = this.#unfinished + piece + (isLast ? "\n" : "");
+    // `join` gives a flat string, which is quicker to scan than one made by `+` or `slice`.
+    const text = [this.#unfinished, piece, isLast ? "\n" : ""].join("");
     // A final carriage return may be the first half of a line break.
-    const end = Math.max(text.lastIndexOf("\n"), text.length < 2 ? -1 : text.lastIndexOf("\r", text.length - 2)) + 1;
-    this.#text = text.slice(0, end);
+    const end = text.lastIndexOf("\n") + 1 || text.slice(0, -1).lastIndexOf("\r") + 1;
+    this.#text = text;
+    this.#end = end;
     this.#position = 0;
     this.#unfinished = text.slice(end);
     if (end === 0 && text.length > longestLine) {
@@ -47,7 +54,7 @@ export class Scanner {
   }
 
   hasLine(): boolean {
-    return this.#position < this.#text.length;
+    return this.#position < this.#end;
   }
 
   /** Whether only a comment, or nothing, is left on the line. */
