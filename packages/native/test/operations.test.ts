@@ -24,6 +24,11 @@ function casesOf(type, a, b) {
   const [less, differs] = [op("lt", [a, b]), op("ne", [a, small(1)])];
   const others = Object.keys(arrays).filter((other) => other !== type);
   const inRange = op("select", [op("lt", [op("abs", [a]), small(100)]), op("abs", [a]), small(3)]);
+  const convertible = (to) => {
+    if (isFloat(type)) return isFloat(to) ? a : inRange;
+    // JavaScript can only round a wide integer to f32 twice, by way of f64.
+    return to === "f32" && type.endsWith("64") ? op("shr", [a, small(20)]) : a;
+  };
   const cases = [
     ...["add", "sub", "mul", "min", "max"].map((name) => op(name, [a, b])),
     ...["min", "max", "div"].map((name) => op(name, [a, small(7)])),
@@ -31,7 +36,7 @@ function casesOf(type, a, b) {
     ...["lt", "le", "eq", "ne"].map((name) => flag(op(name, [a, b]))),
     ...["and", "or", "xor", "eq"].map((name) => flag(op(name, [less, differs]))),
     ...others.map((to) => op("select", [op("not", [less]), small(4, to), small(9, to)])),
-    ...others.map((to) => op("convert", [isFloat(type) && !isFloat(to) ? inRange : a], to)),
+    ...others.map((to) => op("convert", [convertible(to)], to)),
   ];
   if (type.endsWith("64")) {
     const words = ["highWord", "lowWord"].map((name) => op(name, [a], "u32"));
@@ -53,7 +58,7 @@ function casesOf(type, a, b) {
   ];
 }
 
-function runCases(backend, type) {
+function runCases(backend, type, end = count) {
   const [i, a, b] = [value("i32", "i"), value(type, "a"), value(type, "b")];
   const cases = casesOf(type, a, b);
   const types = [type, type, ...cases.map((expr) => expr.type)];
@@ -72,14 +77,14 @@ function runCases(backend, type) {
     ...[a, b].map((result, k) => ({ kind: "load", result, buffer: buffers[k], index: i })),
     ...cases.map((value, k) => ({ kind: "store", buffer: buffers[k + 2], index: i, value })),
   ];
-  const [begin, end] = [0, 1].map((slot) => [parameter("i32", slot, "bound")]);
+  const [begin, last] = [0, 1].map((slot) => [parameter("i32", slot, "bound")]);
   const compiled = backend.compile({
-    pattern: { kind: "pattern", level: "range", indices: [i], begin, end, body },
+    pattern: { kind: "pattern", level: "range", indices: [i], begin, end: last, body },
     ...{ epilogue: [], results: [], resultTypes: [], sites: [], precision: "f64", fastMath: false, unchecked: false },
     ...{ valueCount: 2, viewCount: types.length },
   });
   const views = blocks.map((block) => ({ allocation: { block }, byteOffset: 0 }));
-  compiled.launch({ label: "operations", values: Float64Array.of(0, count), views });
+  compiled.launch({ label: "operations", values: Float64Array.of(0, end), views });
   const results = data.map((array) => [...array]);
   const { code } = compiled.explain();
   compiled.dispose();
@@ -114,4 +119,11 @@ describe.each(builds)("built $title", ({ title: _, ...options }) => {
     expect(outcome.code).toContain("vector_size");
     expectRight(outcome, type);
   });
+});
+
+test.runIf(process.arch === "x64")("every operation builds for AVX-512, which this processor may lack", async () => {
+  vi.stubEnv("GRANUM_VECTORISE", "always");
+  const backend = await createBackend({ flags: ["-march=skylake-avx512"], threads: 1 });
+  for (const type of ["f32", "f64", "u32"]) expect(runCases(backend, type, 0).code).toContain("vector_size(64)");
+  await backend.close();
 });

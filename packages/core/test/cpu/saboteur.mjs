@@ -1,0 +1,24 @@
+// An executor whose workers misbehave as a word in the heap says. Its code is that word's address, then WebAssembly.
+export const modes = { behave: 0, exit: 1, throw: 2 };
+
+export function createExecutor({ memory, thread }) {
+  return {
+    load(code) {
+      const { exports } = new WebAssembly.Instance(new WebAssembly.Module(code.subarray(8)), { env: { memory } });
+      const control = new Int32Array(memory.buffer, new Float64Array(code.buffer, 0, 1)[0], 2);
+      const run = (...args) => {
+        if (thread === 0) {
+          // The caller dawdles until a worker has taken part.
+          Atomics.wait(control, 1, 0, 20_000);
+        } else {
+          Atomics.store(control, 1, 1);
+          Atomics.notify(control, 1);
+          if (control[0] === modes.exit) process.exit(1);
+          if (control[0] === modes.throw) throw new Error("out of luck");
+        }
+        exports.run(...args);
+      };
+      return { ...exports, run };
+    },
+  };
+}
