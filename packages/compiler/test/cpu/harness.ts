@@ -67,7 +67,7 @@ const memory = new WebAssembly.Memory({ initial: pages, maximum: 65536 });
 export function run(kernel, values, views, target = wasmTarget) {
   const program = lowerForCpu(kernel, target);
   const { bytes, constants } = emitWasm(program, { shared: false, memory64: false, relaxedSimd: hasRelaxedSimd() });
-  const entries: any = new WebAssembly.Instance(new WebAssembly.Module(bytes), { env: { memory } }).exports;
+  const entries = new WebAssembly.Instance(new WebAssembly.Module(bytes), { env: { memory } }).exports;
   const heap = new Uint8Array(memory.buffer);
   let top = 1024;
   const place = (data) => {

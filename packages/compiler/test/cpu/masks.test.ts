@@ -76,7 +76,7 @@ function randomKernel(seed) {
         () => {
           const trips = { type: "i32", lanes: 1, name: "trips" };
           out.push({ kind: "assign", variable: trips, value: low(whole(), 3) });
-          const head: any[] = [];
+          const head = [];
           const left = read(trips, head);
           head.push({ kind: "if", condition: lt(left, i32(1)), ifTrue: [{ kind: "break", label }], ifFalse: [] });
           head.push({ kind: "assign", variable: trips, value: add(left, i32(-1)) });
@@ -125,7 +125,7 @@ test("a lane that is not running neither loads nor faults", () => {
     3,
     ([i], out) => {
       const index = load(wholes, i, out);
-      const ifTrue: any[] = [
+      const ifTrue = [
         { kind: "check", condition: lt(convert("u32", index), u32(n)), site, details: [convert("u32", index)] },
       ];
       store(output, i, load(reals, index, ifTrue), ifTrue);

@@ -22,10 +22,10 @@ function samples(type, seed) {
 }
 
 /** `make(operands)` is tried on loaded values, and on constants for the expected result. */
-function check(types, make, isDefined = (..._: any[]) => true) {
+function check(types, make, isDefined = () => true) {
   const inputs = types.map((type, k) => samples(type, k));
   const stored = (expr) => (expr.type === "bool" ? convert("i32", expr) : expr);
-  let type: any;
+  let type = "";
   const kernel = kernelOf(1, types.length + 1, ([i], out) => {
     const result = stored(make(types.map((each, k) => load(viewBuffer(k, each), i, out))));
     type = result.type;
@@ -50,8 +50,8 @@ describe.each(all)("on %s", (type) => {
     : ["neg", "abs", "not", "clz", "popcount"];
   const binary = ["add", "sub", "mul", "min", "max", "lt", "le", "eq", "ne"];
   binary.push(...(isFloat(type) ? ["div"] : ["and", "or", "xor", "shl", "shr"]));
-  test.each(unary)("%s", (name: any) => check([type], (args) => op(name, args)));
-  test.each(binary)("%s", (name: any) => check([type, type], (args) => op(name, args)));
+  test.each(unary)("%s", (name) => check([type], (args) => op(name, args)));
+  test.each(binary)("%s", (name) => check([type, type], (args) => op(name, args)));
 
   test("an operation with a constant", () => {
     const [names, values] = isFloat(type)
@@ -63,9 +63,9 @@ describe.each(all)("on %s", (type) => {
           ["div", "rem", "shl", "shr"],
           [2, 3, 7, 10, 64, 641, 2 ** 31 - 1],
         ];
-    for (const name of names as any[]) {
+    for (const name of names) {
       for (const each of values) {
-        const known = constant(type as any, isWide(type as any) && !isFloat(type as any) ? BigInt(each) : each);
+        const known = constant(type, isWide(type) && !isFloat(type) ? BigInt(each) : each);
         check([type], ([a]) => op(name, [a, known]));
       }
     }
@@ -79,12 +79,12 @@ describe.each(all)("on %s", (type) => {
     }
   });
 
-  test.each(all)("conversion to %s", (to: any) => {
+  test.each(all)("conversion to %s", (to) => {
     const range = { i32: [-(2 ** 31), 2 ** 31], u32: [0, 2 ** 32], i64: [-(2 ** 63), 2 ** 63], u64: [0, 2 ** 64] }[to];
-    const fits = (x) => !isFloat(type as any) || !range || (x >= range[0] && x < range[1]);
+    const fits = (x) => !isFloat(type) || !range || (x >= range[0] && x < range[1]);
     check([type], ([a]) => convert(to, a), fits);
     check([type, type], (args) => convert(to, op("lt", args)));
-    if (isWide(to) === isWide(type as any))
+    if (isWide(to) === isWide(type))
       check(
         [type],
         (args) => op("bitcast", args, to),

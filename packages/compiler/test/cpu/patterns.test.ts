@@ -122,9 +122,9 @@ describe.each([
   describe.each(["f64", "i32"])("a scan of %s in place", (type) => {
     const data = viewBuffer(0, type);
     const scanOf = (i, out) => {
-      const [before, through] = [value(type as any), value(type as any)];
+      const [before, through] = [value(type), value(type)];
       const write = [];
-      store(data, i, sub(mul(before, constant(type as any, 3)), through), write);
+      store(data, i, sub(mul(before, constant(type, 3)), through), write);
       return { ...sumOf(load(data, i, out)), scan: { before: [before], through: [through], write } };
     };
     const team = { team: { size: 1, vectorLength: "auto" }, valueCount: 3 };
@@ -180,7 +180,7 @@ describe.each([
     expect(data).toEqual(data.map((_, k) => Math.floor(k / size) * (k % size) + 70));
   });
 
-  test.each(["i32", "u32", "i64", "u64", "f32", "f64"])("atomics on %s", (type: any) => {
+  test.each(["i32", "u32", "i64", "u64", "f32", "f64"])("atomics on %s", (type) => {
     const whole = (x) => (type === "i64" || type === "u64" ? BigInt(x) : x);
     const kernel = kernelOf(1, 1, ([i], out) => {
       const buffer = viewBuffer(0, type);
