@@ -9,6 +9,8 @@ const dawnOptions = ["disable-dawn-features=timestamp_quantization"];
 let dawn: Promise<GPU> | undefined;
 
 async function loadDawn(): Promise<GPU> {
+  // Outside a desktop session, Mesa's layer for choosing the display's GPU only prints errors.
+  if (process.platform === "linux" && !process.env.XDG_RUNTIME_DIR) process.env.NODEVICE_SELECT ??= "1";
   try {
     return (await import("webgpu")).create(dawnOptions);
   } catch (cause) {
