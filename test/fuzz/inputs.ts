@@ -1,0 +1,94 @@
+// The data of a program's launches. They differ in size and in their captures, which puts the launch guards to work.
+import { Dice } from "./dice.js";
+import { rowsPerTeam } from "./patterns.js";
+import { columns, gridColumns, type Program } from "./program.js";
+
+export const arrayTypes = {
+  f32: Float32Array,
+  f64: Float64Array,
+  i32: Int32Array,
+  u32: Uint32Array,
+  u8: Uint8Array,
+  i16: Int16Array,
+  i64: BigInt64Array,
+  u64: BigUint64Array,
+};
+
+export interface ViewData {
+  readonly dtype: keyof typeof arrayTypes;
+  readonly extents: readonly number[];
+  /** Absent for an output, which starts as zeros. */
+  readonly data?: readonly (number | bigint)[];
+}
+
+export interface Inputs {
+  readonly begin: number;
+  /** For a grid, a number of rows. */
+  readonly end: number;
+  readonly values: Readonly<Record<string, unknown>>;
+  readonly views: Readonly<Record<string, ViewData>>;
+}
+
+function launch(program: Program, dice: Dice, flag: boolean): Inputs {
+  const { pattern, single, tame } = program;
+  const teams = pattern === "team" || pattern === "teamReduce";
+  const begin = teams || pattern === "grid" ? 0 : dice.pick([0, 0, 0, 3, -4]);
+  const count = teams || pattern === "grid" ? dice.pick([1, 3, 5]) : dice.pick([0, 1, 7, 19, 19, 37, 37, 70]);
+  const rows = teams ? count * rowsPerTeam : count * (pattern === "grid" ? gridColumns : 1) + 8;
+  const length = dice.chance(0.1) ? dice.integer(40, 120) : 331;
+  const whole = (): number => (tame && dice.chance(0.9) ? dice.integer(-4, 20) : dice.whole());
+  const real = (): number => (tame && dice.chance(0.95) ? dice.fraction(true) : dice.real());
+  const list = <T>(size: number, make: () => T): T[] => Array.from({ length: size }, make);
+  const input = (dtype: ViewData["dtype"], make: () => number | bigint): ViewData => ({
+    dtype,
+    extents: [length],
+    data: list(length, make),
+  });
+  const output = (dtype: ViewData["dtype"], ...extents: number[]): ViewData => ({ dtype, extents });
+  // In f32, a capture that is whole is rounded or not according to its uses, so it is kept small enough for either.
+  const captured = (): number => (single ? whole() % 12 : whole()) + 0;
+  const fraction = (): number => (single || dice.chance(0.7) ? dice.fraction(single) : dice.real());
+  return {
+    begin,
+    end: begin + count,
+    values: {
+      begin,
+      first: captured(),
+      second: captured(),
+      shift: dice.integer(0, 6),
+      few: dice.integer(0, 9),
+      scale: fraction(),
+      signed: BigInt.asIntN(64, dice.bigint()),
+      unsigned: BigInt.asUintN(64, dice.bigint()),
+      settings: { flag, gain: fraction(), sizes: { count: captured() }, unused: "text" },
+      table: list(5, captured),
+      weights: list(3, fraction),
+    },
+    views: {
+      ints: input("i32", whole),
+      words: input("u32", whole),
+      bytes: input("u8", whole),
+      reals: input(single ? "f32" : "f64", real),
+      longs: input("i64", () => dice.bigint()),
+      naturals: input("u64", () => dice.bigint()),
+      grid: { dtype: "i32", extents: [3, length], data: list(3 * length, whole) },
+      out: output("f64", rows, columns),
+      outBig: output("i64", rows, columns),
+      outInt: output("i32", rows),
+      outByte: output("u8", rows),
+      outShort: output("i16", rows),
+      outFloat: output("f32", rows),
+      outNear: output(single ? "f32" : "f64", rows),
+      sums: output("i32", 5),
+      peaks: output("u32", 5),
+    },
+  };
+}
+
+/** Now and then so many that the cache falls back on variants that assume less. */
+export function launchesOf(program: Program, most: number): Inputs[] {
+  const dice = new Dice(~program.seed);
+  const count = Math.min(most, dice.chance(0.1) ? 16 : 3);
+  const flag = dice.chance(0.5);
+  return Array.from({ length: count }, () => launch(program, dice, flag));
+}
