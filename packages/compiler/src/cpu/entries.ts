@@ -23,10 +23,10 @@ import {
 import { Accumulator, join, rounds, type Tuple } from "./accumulator.js";
 import { planSlots } from "./blocks.js";
 import { type Box, type LoopNest, scanStretch } from "./loops.js";
+import { clampedEnd } from "./nested.js";
 import { type Entry, type EntryName, faultRecord, type RegionBuffer } from "./program.js";
 import { type Regions, regionBuffer } from "./regions.js";
 import { assign, blockOf, breakIf, count, load, read, store, variable, when } from "./statements.js";
-import { clampedEnd } from "./teams.js";
 
 const memberBytes = 8;
 

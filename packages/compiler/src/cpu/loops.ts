@@ -16,13 +16,12 @@ import {
 import { placeOf } from "../source.js";
 import { Accumulator, join, joinTree, rounds, type Tuple } from "./accumulator.js";
 import { knownLength } from "./cost.js";
-import type { CpuTarget } from "./program.js";
 import { assign, blockOf, count, lane, read, upTo, variable, when } from "./statements.js";
+import type { LoopSearch } from "./vector/inner-loops.js";
 import { planVectors, type VectorPlan } from "./vector/plan.js";
 import { widen } from "./vector/widen.js";
 
-export interface Lowering {
-  readonly target: CpuTarget;
+export interface Lowering extends LoopSearch {
   /** Made on demand, since finding a line in the user's file is slow. */
   readonly notes: (() => string)[];
 }
@@ -39,7 +38,7 @@ export const remainder = "remainder";
 function describe({ level, span }: Pattern): string {
   if (level === "range" || level === "league") return `the ${level}`;
   const place = span && placeOf(span);
-  return `a nested ${level === "ranks" ? "threads" : level} loop${place ? ` at ${place}` : ""}`;
+  return `${level === "ranks" ? "the loop over threads" : "the inner loop"}${place ? ` at ${place}` : ""}`;
 }
 
 /** The loops of a pattern that holds no other patterns. */
@@ -49,7 +48,7 @@ export class LoopNest {
   /** Present where each lane folds on its own. Otherwise the lanes' values are joined in order. */
   readonly #perLane: Accumulator | undefined;
 
-  /** `innerVectors` says that loops inside the body have been vectorised or kept for it. */
+  /** `innerVectors` says that the body held patterns, which get the lanes instead. */
   constructor(
     private readonly pattern: Pattern,
     private readonly order: readonly number[],

@@ -14,12 +14,13 @@ import { schedule } from "../passes/index.js";
 import { estimate, scalarPrices } from "./cost.js";
 import { EntryWriter } from "./entries.js";
 import { LoopNest, type Lowering } from "./loops.js";
+import { NestedLowering } from "./nested.js";
 import { loopOrder } from "./order.js";
 import { Placement } from "./place.js";
 import type { CpuProgram, CpuTarget, Entry } from "./program.js";
 import { Regions } from "./regions.js";
-import { holdsPatterns, TeamLowering } from "./teams.js";
 import { unroll } from "./unroll.js";
+import { holdsPatterns, withInnerPatterns } from "./vector/inner-loops.js";
 
 /** A few iterations that each hold a long loop must spread over threads, so an unknown length counts as long. */
 const longLoop = 4096;
@@ -49,11 +50,13 @@ function routinesIn(blocks: readonly Block[]): Routine[] {
 }
 
 export function lowerForCpu(source: Kernel, target: CpuTarget): CpuProgram {
-  const lowering: Lowering = { target, notes: [] };
+  const lowering: Lowering = { target, fastMath: source.fastMath, notes: [] };
   const expanded = withRoutines(source, target);
   const order = loopOrder(expanded.pattern);
-  const nested = holdsPatterns(expanded.pattern);
-  const kernel = source.team ? new TeamLowering(source.team.size, lowering).kernel(expanded) : expanded;
+  const pattern = withInnerPatterns(expanded.pattern, order[order.length - 1], lowering);
+  const nested = holdsPatterns(pattern);
+  const flatten = new NestedLowering(source.team?.size ?? 1, lowering);
+  const kernel = nested ? flatten.kernel({ ...expanded, pattern }) : expanded;
   const nest = new LoopNest(kernel.pattern, order, lowering, nested);
   const regions = new Regions(kernel);
   const writer = new EntryWriter(kernel, order, regions);

@@ -1,5 +1,5 @@
 // Finds the block to which each variable belongs. Lanes that are not running that block have no use for its value.
-import { type Block, blocksOf, type Variable } from "../../ir/index.js";
+import { type Block, blocksOf, forEachStatement, type Variable } from "../../ir/index.js";
 
 /**
  * For each variable that `body` assigns, the block whose every run assigns it afresh before any use and holds all its
@@ -25,4 +25,15 @@ export function findHomes(body: Block): Map<Variable, Block | undefined> {
   visit(body);
   for (const variable of homes.keys()) if (!assigned.has(variable)) homes.delete(variable);
   return homes;
+}
+
+/** The variables that a loop's body assigns, and whose values may outlive one trip. */
+export function carriedBy(body: Block, homes: ReadonlyMap<Variable, Block | undefined>): Set<Variable> {
+  const inside = new Set<Block | undefined>([body]);
+  const carried = new Set<Variable>();
+  forEachStatement(body, (statement) => {
+    for (const block of blocksOf(statement)) inside.add(block);
+    if (statement.kind === "assign" && !inside.has(homes.get(statement.variable))) carried.add(statement.variable);
+  });
+  return carried;
 }

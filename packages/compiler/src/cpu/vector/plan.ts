@@ -10,7 +10,8 @@ import {
 } from "../../ir/index.js";
 import { inlineCalls, isCold } from "../../maths/index.js";
 import type { CpuTarget } from "../program.js";
-import { carriedBy, scalarCost, vectorCost } from "./prices.js";
+import { carriedBy } from "./homes.js";
+import { scalarCost, vectorCost } from "./prices.js";
 import { Shapes, type VectorLoop } from "./shapes.js";
 
 export interface VectorPlan {
@@ -61,7 +62,7 @@ interface Census {
 
 function takeCensus(loop: VectorLoop, shapes: Shapes): Census {
   const carried = (body: Block): number =>
-    [...carriedBy(body, shapes)].filter((each) => shapes.varyingVariables.has(each)).length;
+    [...carriedBy(body, shapes.homes)].filter((each) => shapes.varyingVariables.has(each)).length;
   const census: Census = {
     operations: 0,
     widest: 4,

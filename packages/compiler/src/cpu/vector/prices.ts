@@ -1,8 +1,6 @@
 // What one iteration costs when it runs alone, and when it runs as a lane of a vector.
 import {
-  type Block,
   type Expr,
-  forEachStatement,
   isFloat,
   isWide,
   type Operation,
@@ -12,6 +10,7 @@ import {
 } from "../../ir/index.js";
 import { estimate, type Prices, scalarExprCost, scalarStatementCost } from "../cost.js";
 import { byteWidth } from "../statements.js";
+import { carriedBy } from "./homes.js";
 import type { Access, Shapes, VectorLoop } from "./shapes.js";
 
 const unknownTrips = 32;
@@ -24,19 +23,6 @@ const idleLanes = 1.3;
 /** How often some lane takes a branch. */
 const takenByAny = 0.7;
 const loadCosts: Readonly<Record<Exclude<Access, "contiguous">, number>> = { uniform: 0.4, strided: 1.7, scattered: 3 };
-
-/** The variables that hold a value from one trip of a loop to the next. */
-export function carriedBy(body: Block, shapes: Shapes): Set<Variable> {
-  const inside = new Set<Block | undefined>([body]);
-  const carried = new Set<Variable>();
-  forEachStatement(body, (statement) => {
-    if (statement.kind === "if") inside.add(statement.ifTrue).add(statement.ifFalse);
-    else if ("body" in statement) inside.add(statement.body);
-    if (statement.kind === "assign" && !inside.has(shapes.homes.get(statement.variable)))
-      carried.add(statement.variable);
-  });
-  return carried;
-}
 
 const sums = (variables: Iterable<Variable>): boolean => [...variables].some(({ type }) => isFloat(type));
 
@@ -56,7 +42,7 @@ export function scalarCost(loop: VectorLoop, shapes: Shapes): number {
     statement(statement, blocks, trips) {
       // Short loops of differing lengths overlap in the processor, so their chains cost nothing.
       const chained =
-        statement.kind === "for" && shapes.hasUniformBounds(statement) && sums(carriedBy(statement.body, shapes));
+        statement.kind === "for" && shapes.hasUniformBounds(statement) && sums(carriedBy(statement.body, shapes.homes));
       return scalarStatementCost(statement, chained ? [Math.max(blocks[0], chainCost)] : blocks, trips);
     },
   };

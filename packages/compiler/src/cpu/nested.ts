@@ -1,4 +1,4 @@
-// Lowers what a team's body holds. One thread runs the whole team, so its nested patterns are loops.
+// Lowers nested patterns. One thread runs a whole team, so they are loops.
 import {
   add,
   and,
@@ -15,7 +15,6 @@ import {
   type Pattern,
   Rewriter,
   type Statement,
-  someStatement,
   sub,
   u32,
 } from "../ir/index.js";
@@ -25,9 +24,7 @@ import { knownLength } from "./cost.js";
 import { type Box, LoopNest, type Lowering, scanStretch } from "./loops.js";
 import { loopOrder } from "./order.js";
 import { assign, blockOf, breakIf, read, variable, when } from "./statements.js";
-
-export const holdsPatterns = (pattern: Pattern): boolean =>
-  someStatement(pattern.body, (statement) => statement.kind === "pattern");
+import { holdsPatterns, withInnerPatterns } from "./vector/inner-loops.js";
 
 /** `start + length`, but not past `end`. Unsigned, because a range may span more than 2^31. */
 export const clampedEnd = (start: Expr, length: Expr, end: Expr): Expr =>
@@ -63,7 +60,7 @@ function foldInStretches(
 }
 
 /** Rewrites a kernel's pattern so that it holds no others. */
-export class TeamLowering extends Rewriter {
+export class NestedLowering extends Rewriter {
   readonly #perThread = new Map<Buffer, Buffer>();
   /** The index of the enclosing `threads` pattern, before it is copied. */
   #rank: Expr | undefined;
@@ -94,10 +91,11 @@ export class TeamLowering extends Rewriter {
     } else super.statement(statement, out);
   }
 
-  #nested(original: Pattern, out: Statement[]): void {
+  #nested(source: Pattern, out: Statement[]): void {
+    const order = loopOrder(source);
+    const original = withInnerPatterns(source, order[order.length - 1], this.lowering);
     const outerRank = this.#rank;
     if (original.level === "ranks") this.#rank = original.indices[0];
-    const order = loopOrder(original);
     const pattern = this.pattern(original);
     this.#rank = outerRank;
 
