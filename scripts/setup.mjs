@@ -55,3 +55,9 @@ export function useSoftwareGpuIfNeeded() {
   const driver = chromiumFolders.map((folder) => join(folder, "vk_swiftshader_icd.json")).find(existsSync);
   if (driver) process.env.VK_ICD_FILENAMES = driver;
 }
+
+/** Runs one of the repository's programs under `granum run`, with this script's arguments, in the caller's folder. */
+export function runProgram(path) {
+  const words = [join(root, "packages/cli/bin/granum.js"), "run", join(root, path), "--", ...process.argv.slice(2)];
+  process.exitCode = run(process.execPath, words, { cwd: process.env.INIT_CWD ?? process.cwd() }) ? 0 : 1;
+}
