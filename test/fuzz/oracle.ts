@@ -70,22 +70,16 @@ interface Reducer {
   join(total: Any, value: Any, index: number): Any;
 }
 
-const sum = (a: Any, b: Any): Any => {
-  if (typeof b === "object") return { a: (a?.a ?? 0) + b.a, b: (a?.b ?? 0) + b.b };
-  return typeof b === "bigint" ? BigInt(a) + b : a + b;
-};
 const locating = (value: number, better: (a: number, b: number) => boolean): Reducer => ({
   identity: { value, loc: -1 },
   join: (best, next, loc) => {
-    const wins =
-      best.loc === -1 && !best.seen
-        ? true
-        : !Number.isNaN(best.value) && (Number.isNaN(next) || better(next, best.value));
+    const wins = !best.seen || (!Number.isNaN(best.value) && (Number.isNaN(next) || better(next, best.value)));
     return wins ? { value: next, loc, seen: true } : best;
   },
 });
 const reducers: Record<string, Reducer> = {
-  Sum: { identity: 0, join: sum },
+  Sum: { identity: 0, join: (a, b) => (typeof b === "bigint" ? BigInt(a) : a) + b },
+  PairSum: { identity: { a: 0, b: 0 }, join: (p, q) => ({ a: p.a + q.a, b: p.b + q.b }) },
   Min: { identity: Infinity, join: (a, b) => Math.min(a, b) },
   Max: { identity: -Infinity, join: (a, b) => Math.max(a, b) },
   BOr: { identity: 0, join: (a, b) => a | b },
@@ -97,20 +91,15 @@ const reducers: Record<string, Reducer> = {
 };
 export const reducerNames = Object.keys(reducers);
 
-/** A sum's zero has the shape of its terms, which an empty range never shows. This one has both shapes. */
-const identityOf = (reducer: Reducer): Any =>
-  reducer === reducers.Sum ? Object.assign(Object(0), { a: 0, b: 0 }) : reducer.identity;
-
 function fold(begin: number, end: number, value: Any, reducer: Reducer, write?: Any): Any {
-  let total = identityOf(reducer);
+  let total = reducer.identity;
   const values = Array.from({ length: Math.max(end - begin, 0) }, (_, k) => value(begin + k));
   values.forEach((next, k) => {
     const before = total;
     total = reducer.join(total, next, begin + k);
-    write?.(begin + k, typeof next === "number" && before instanceof Number ? 0 : before, total);
+    write?.(begin + k, before, total);
   });
-  // The text of the function is the only witness of the shape.
-  return total instanceof Number && !/return \{ a:[^\n]*\n\}$/.test(String(value)) ? 0 : total;
+  return total;
 }
 
 function teamOf(leagueRank: number): Any {
@@ -200,7 +189,7 @@ export function expectation(program: Program, inputs: Inputs, reference: boolean
   if (faults.size > 0 && pattern === "scan") faults.add("bounds").add("kernel");
   if (faults.size > 0 || pattern === "for" || pattern === "grid" || pattern === "team")
     return { outputs, faults, inexactRows };
-  const value = Object.assign((i: number) => values[i - inputs.begin], { toString: () => String(body) });
+  const value = (i: number): Any => values[i - inputs.begin];
   const result = fold(inputs.begin, end, value, reducers[program.reducer], write && guarded(write));
   return { outputs, result, faults, inexactRows };
 }

@@ -47,7 +47,7 @@ export class Patterns {
       [
         1,
         () => ({
-          reducer: "Sum",
+          reducer: "PairSum",
           members: wholes(".a", ".b"),
           contribution: (scope) => fixed`{ a: ${summand(scope)}, b: ${summand(scope)} }`,
         }),

@@ -24,12 +24,13 @@ export interface Failure {
   readonly detail: string;
 }
 
+const exported: Record<string, Any> = granum;
 const Compose = granum.reducer({
   ...composition,
   join: granum.functor(evaluate(`make = () => ${composition.join};`))() as Any,
 });
 const reducers: Record<string, Any> = Object.fromEntries(
-  reducerNames.map((name) => [name, (granum as Any)[name] ?? Compose]),
+  reducerNames.map((name) => [name, { PairSum: granum.Sum, Compose }[name] ?? exported[name]]),
 );
 
 function minified(source: string, minifier: Program["minifier"]): string {
@@ -71,7 +72,7 @@ async function run(
     .map(([name, data]) => ({
       name,
       isOutput: !data.data,
-      view: granum.viewFrom(name, granum[data.dtype] as Any, elementsOf(data), { extents: data.extents }) as Any,
+      view: granum.viewFrom(name, exported[data.dtype], elementsOf(data), { extents: data.extents }) as Any,
     }));
   const captures: Record<string, unknown> = {
     ...inputs.values,

@@ -43,8 +43,8 @@ interface Guess {
 }
 
 /** The ends of types, where a growing range stops to see whether it holds. */
-const stops = [0, scalarEnds.i32[1], scalarEnds.u32[1], 2 ** 51, maxSafe, scalarEnds.i64[1], scalarEnds.u64[1]];
-const lowStops = [0, -1, scalarEnds.i32[0], -(2 ** 51), -maxSafe, scalarEnds.i64[0]];
+const stops = [0, scalarEnds.i32[1], scalarEnds.u32[1], 2 ** 52, maxSafe, scalarEnds.i64[1], scalarEnds.u64[1]];
+const lowStops = [0, -1, scalarEnds.i32[0], -(2 ** 52), -maxSafe, scalarEnds.i64[0]];
 
 export class Guesses {
   #guesses = new Map<CellKey, Guess>();

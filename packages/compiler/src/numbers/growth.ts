@@ -2,7 +2,7 @@
 import type { Expr } from "../ir/expr.js";
 import type { Cell, LoopNest, Write } from "./cells.js";
 import type { Limit } from "./limits.js";
-import { type Intervals, maxSafe, type Range } from "./range.js";
+import type { Intervals, Range } from "./range.js";
 import { encloses, type Ranges, type Region } from "./ranges.js";
 
 /** No iteration of a kernel runs a statement more often than this: it would take weeks. */
@@ -36,7 +36,7 @@ export class Growth {
     if (cell.later.length !== 1 || !write.always || !write.loop || !cell.assumed || "scalar" in cell.key) return;
     if (write.loop.outer !== cell.first[0]?.loop) return;
     const [{ step, fresh }] = this.#changesOf(cell);
-    if (!step || fresh || step.nan || cell.assumed.nan || !is.within(cell.assumed, -maxSafe, maxSafe)) return;
+    if (!step || fresh || step.nan || cell.assumed.nan || !this.#isExact(cell.assumed)) return;
     if (!is.within(step, 1, Infinity) && !is.within(step, -Infinity, -1)) return;
     const { limits } = is;
     const values = limits.plus(limits.add(cell.assumed.high, limits.negate(cell.assumed.low)), 1);
@@ -49,7 +49,7 @@ export class Growth {
     const { step, fresh } = this.#total(cell);
     const start = cell.first.reduce<Range | undefined>((range, write) => is.merge(range, write.range), fresh);
     const reach = step && start && is.add(start, step);
-    return reach && is.within(reach, -maxSafe, maxSafe) ? reach : undefined;
+    return reach && this.#isExact(reach) ? reach : undefined;
   }
 
   /** The change that all later writes together can make. */
@@ -97,8 +97,14 @@ export class Growth {
     return both.step && both;
   }
 
-  #shift({ step, fresh }: Change, by: Range): Change {
-    return { step: step && this.#is.add(step, by), fresh: fresh && this.#is.add(fresh, by) };
+  #shift({ step, fresh }: Change, by: Range): Change | undefined {
+    const shifted = { step: step && this.#is.add(step, by), fresh: fresh && this.#is.add(fresh, by) };
+    return [by, shifted.step, shifted.fresh].every((range) => !range || this.#isExact(range)) ? shifted : undefined;
+  }
+
+  /** Any two of these add without rounding. */
+  #isExact(range: Range): boolean {
+    return this.#is.within(range, -(2 ** 52), 2 ** 52);
   }
 
   /** Undefined where the value does not come from the cell by adding. */

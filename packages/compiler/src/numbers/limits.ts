@@ -119,7 +119,7 @@ export class Limits {
     if (limit) return limit;
     const value = this.values[slot];
     let [from, to] = [least, most];
-    if (value >= -(2 ** 31) && value < 2 ** 31) {
+    if (least < 0 && value >= -(2 ** 31) && value < 2 ** 31) {
       from = Math.max(least, value >= 0 && this.assume === "little" ? 0 : -(2 ** 31));
       to = Math.min(most, Math.max(value, 2 ** 31 - 1));
     }
@@ -127,7 +127,7 @@ export class Limits {
     this.#slots.set(slot, limit);
     if (from > least) this.#slotGuards.push({ a: this.of(from), b: limit, holds: true });
     if (to < most) this.#slotGuards.push({ a: limit, b: this.of(to), holds: true });
-    if (this.assume === "exact" && Math.abs(value) > 2 ** 31) {
+    if (this.assume === "exact" && least < 0 && Math.abs(value) > 2 ** 31) {
       this.#slotGuards.push({ a: this.magnitude(limit, limit), b: this.of(2 ** 31 - 1), holds: false });
     }
     return limit;

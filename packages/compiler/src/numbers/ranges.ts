@@ -6,7 +6,7 @@ import { Facts } from "./facts.js";
 import type { Kinds } from "./kinds.js";
 import { Formula } from "./limits.js";
 import { type Intervals, maxSafe, type Range, scalarEnds } from "./range.js";
-import { Transfer } from "./transfer.js";
+import { realSlack, Transfer } from "./transfer.js";
 
 /** A stretch of code over which some facts hold. Regions are numbered as they open, so those inside one follow it. */
 export interface Region {
@@ -123,13 +123,14 @@ export class Ranges {
     // A real capture has a range only where it is guarded anyway, and then a coarse one.
     if (whole === undefined || !(Math.abs(limits.values[slot]) < 2 ** 30)) return is.anything;
     const capture = is.exactly(limits.slot(slot, -Infinity, Infinity));
-    return is.union(is.floor(capture), is.ceil(capture));
+    return is.pad(is.union(is.floor(capture), is.ceil(capture)), realSlack);
   }
 
   /** Each arm counts only where the condition picks it, as in `i > 0 ? i - 1 : 0`. */
   #select({ args: [condition, ...arms] }: Operation, operand: (arg: Expr) => Range): Range {
     const plain = arms.map(operand);
-    if (arms.some((arm) => this.kinds.isReal(arm))) return this.is.union(plain[0], plain[1]);
+    if (arms.some((arm) => this.kinds.isReal(arm)))
+      return this.is.withZero(this.is.pad(this.is.union(plain[0], plain[1]), realSlack));
     const [ifTrue, ifFalse] = arms.map((arm, k) => {
       const { found } = new Facts(this.is, this.kinds, operand, this.meanings).assume(condition, k === 0);
       const under = (expr: Expr, depth: number): Range => {

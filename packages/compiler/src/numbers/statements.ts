@@ -3,7 +3,7 @@ import { add, and, bool, convert, i32, mul, number, sub } from "../ir/build.js";
 import { type Expr, type Value, value } from "../ir/expr.js";
 import type { Buffer, ReportSite } from "../ir/kernel.js";
 import type { Block, Bound, Fold, For, Pattern, Statement, Variable } from "../ir/statement.js";
-import { loadedType, type MachineType, type Scalar, scalarBytes } from "../ir/types.js";
+import { isFloat, loadedType, type MachineType, type Scalar, scalarBytes } from "../ir/types.js";
 import type { CellKey } from "./cells.js";
 import type { Expressions } from "./expressions.js";
 import { type Flow, isSum, limitOf } from "./flow.js";
@@ -31,9 +31,9 @@ export class Statements {
   block(block: Block): Statement[] {
     const out: Statement[] = [];
     for (const statement of block) {
+      this.#statement(statement, out);
       // A branch that was known to be taken may have ended in a break.
-      if (out.at(-1)?.kind === "break" && statement.kind !== "break") this.#statement(statement, []);
-      else if (out.at(-1)?.kind !== "break") this.#statement(statement, out);
+      if (out.at(-1)?.kind === "break") break;
     }
     return out;
   }
@@ -60,7 +60,12 @@ export class Statements {
       }
       case "assign": {
         const variable = this.#variable(s.variable);
-        out.push({ ...s, variable, value: all.held(s.value, variable.type as MachineType) });
+        // A whole's -0 is removed where it is used, which is less often than it is assigned.
+        const keepsWhole = isFloat(variable.type) && !all.kinds.holdsReals(s.variable);
+        const value = keepsWhole
+          ? convert(variable.type, all.natural(s.value))
+          : all.held(s.value, variable.type as MachineType);
+        out.push({ ...s, variable, value });
         break;
       }
       case "load": {

@@ -191,6 +191,7 @@ export class Transfer {
       ...(is.within(range, -maxSafe, maxSafe) ? range : is.pad(range, bigintSlack)),
       nan: false,
     });
+    const exactEnds: RangeOf = (operand) => outwards(rangeOf(operand));
     const spelled = spelledOut(expr);
     if (spelled) return rangeOf(spelled);
     const a = rangeOf(args[0]);
@@ -202,13 +203,13 @@ export class Transfer {
       case "max":
         return this.#shared(expr, rangeOf) as Range;
       case "rem":
-        return is.intersect(outwards(this.#shared(expr, rangeOf) as Range), is.withZero(a));
+        return is.intersect({ ...(this.#shared(expr, exactEnds) as Range), nan: false }, is.withZero(a));
       case "div": {
-        const quotient = outwards(is.trunc(this.#quotient(a, b)));
+        const quotient = outwards(is.trunc(this.#quotient(outwards(a), outwards(b))));
         return is.isNatural(b) ? is.intersect(quotient, is.withZero(a)) : quotient;
       }
       case "not":
-        return is.fits(a, "i64") ? is.ofScalar("i64") : outwards(is.add(is.negate(a), is.between(-1, -1)));
+        return is.fits(a, "i64") ? is.ofScalar("i64") : outwards(is.add(is.negate(outwards(a)), is.between(-1, -1)));
       case "and":
       case "or":
       case "xor":
@@ -232,7 +233,7 @@ export class Transfer {
         return is.inside(b, all.low, all.high) ? b : all;
       }
       default:
-        return outwards(this.#shared(expr, rangeOf) ?? unbounded);
+        return outwards(this.#shared(expr, exactEnds) ?? unbounded);
     }
   }
 

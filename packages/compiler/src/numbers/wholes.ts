@@ -95,7 +95,7 @@ export class Wholes {
     const rounded = expr.kind === "operation" ? this.#ratioIn(expr) : undefined;
     if (rounded)
       return zeroIf(this.#failsToDivide(rounded), convert("i32", this.#quotient(rounded, (expr as Operation).op)));
-    const exact = all.natural(expr);
+    const exact = this.#unrounded(expr);
     if (isInteger(exact.type)) return convert("i32", exact);
     const range = all.range(expr);
     return !range.nan && all.is.fits(range, "i32") ? convert("i32", exact) : wrapFloat(exact);
@@ -139,7 +139,7 @@ export class Wholes {
       const inside = wrapsAway ? below(index) : lt(this.lowBits(expr, "u64"), convert("u64", extent));
       return { valid: and(not(this.isNaN(expr)), inside), index };
     }
-    const x = all.natural(expr);
+    const x = this.#unrounded(expr);
     const index = convert("i32", x);
     if (isInteger(x.type)) return { valid: lt(convert("u64", x), convert("u64", extent)), index };
     const converts = and(op("le", [literal(x.type, 0), x]), lt(x, literal(x.type, 2 ** 31)));
@@ -169,6 +169,12 @@ export class Wholes {
 
   #ratioIn({ op: name, args }: Operation): readonly Expr[] | undefined {
     return roundings.has(name) && name !== "round" ? this.safeRatio(args[0]) : undefined;
+  }
+
+  /** A number on its way to an integer. A ratio of wholes does not pass through f32. */
+  #unrounded(expr: Expr): Expr {
+    const ratio = this.all.kinds.wholeRatio(expr)?.map((arg) => this.all.asFloat(arg, "f64"));
+    return ratio ? op("div", ratio) : this.all.natural(expr);
   }
 
   #isZero(expr: Expr): Expr {
@@ -276,13 +282,7 @@ export class Wholes {
       return select(this.#failsToDivide(ratio), select(this.isNaN(ratio[0]), dividend, unbounded), quotient);
     }
     if (roundings.has(name) || name === "sign") {
-      const large = name === "round" ? undefined : all.kinds.wholeRatio(a);
-      const x = large
-        ? op(
-            "div",
-            large.map((arg) => convert("f64", all.visible(arg))),
-          )
-        : all.natural(a);
+      const x = name === "round" || name === "sign" ? all.natural(a) : this.#unrounded(a);
       if (name === "sign") return signOf(isFloat(x.type) ? x : convert("f64", x));
       if (!all.kinds.isReal(a)) return x;
       return name === "round" ? roundHalfUp(x) : op(name, [x]);
