@@ -1,0 +1,67 @@
+// Puts the parts together as a Granum backend.
+import { GranumError } from "@granum/compiler";
+import type { Backend } from "@granum/core/backend";
+import { Context } from "./context.js";
+import { Device } from "./device/device.js";
+import { inMiB } from "./device/pool.js";
+import { cannotStart } from "./driver/api.js";
+import { CudaKernel } from "./kernel.js";
+import type { CudaBlock } from "./memory.js";
+
+/** How to start a Cuda space. */
+export interface CudaOptions {
+  /** The GPU, counted from 0 among those in CUDA_VISIBLE_DEVICES. Default: GRANUM_DEVICE, or else 0. */
+  readonly device?: number;
+}
+
+const defaultTeamSize = 128;
+
+function deviceIndex({ device }: CudaOptions): number {
+  const { GRANUM_DEVICE } = process.env;
+  const index = device ?? Number(GRANUM_DEVICE || 0);
+  if (Number.isInteger(index) && index >= 0) return index;
+  const given = device === undefined ? `GRANUM_DEVICE is ${JSON.stringify(GRANUM_DEVICE)}` : `device is ${String(device)}`;
+  throw new GranumError("argument", `${given}. Give the number of a GPU, counted from 0.`);
+}
+
+function start(index: number): Context {
+  let device: Device | undefined;
+  try {
+    device = new Device(index);
+    return new Context(device);
+  } catch (error) {
+    device?.close();
+    if (error instanceof GranumError && error.code === "space") throw error;
+    throw cannotStart(`device ${index} could not be set up`, (error as Error).message, error);
+  }
+}
+
+/**
+ * Starts the backend that `initialize({ space: "cuda" })` uses. Like `@granum/core/backend`, it is unstable.
+ * Rejects with a "space" error that says why it cannot start.
+ */
+export async function createBackend(options: CudaOptions = {}): Promise<Backend> {
+  const context = start(deviceIndex(options));
+  const { device, nvrtc, queue, target } = context;
+  const capability = (device.architecture / 10).toFixed(1);
+  const memory = inMiB(device.memoryInfo().total);
+  const fence = (): Promise<void> => queue.wait(() => undefined);
+  const backend: Backend<CudaBlock> = {
+    name: "Cuda",
+    description: `${device.name} (device ${device.index}, compute capability ${capability}, ${memory}); NVRTC ${nvrtc.version}`,
+    concurrency: device.residentThreads,
+    capabilities: { gpu: true, nativeF64: true, maxTeamSize: target.maxWorkgroupSize, defaultTeamSize },
+    memory: context.memory,
+    sharedMemory: context.managedMemory,
+    compile: (kernel) => new CudaKernel(context, kernel),
+    fence,
+    async close(): Promise<void> {
+      try {
+        if (device.isUsable) await fence();
+      } finally {
+        context.close();
+      }
+    },
+  };
+  return backend;
+}

@@ -1,0 +1,167 @@
+// The CUDA dialect of the C-family printer.
+import { type Dialect, type Lines, loopClauses, type PrintContext } from "@granum/compiler/c";
+import type { GpuCall, GpuEffect } from "@granum/compiler/gpu";
+import {
+  type Atomic,
+  type Block,
+  blocksOf,
+  scalarBytes,
+  type Expr,
+  type For,
+  forEachExpr,
+  isFloat,
+  loadedType,
+  type Load,
+  type Parameter,
+  type Store,
+  someStatement,
+  type Target,
+  wholeConstant,
+} from "@granum/compiler/ir";
+import { operationText } from "./operations.js";
+import { constantText, typeName } from "./types.js";
+
+/** Unrolling more than this takes the compiler long, and the array would not fit in registers anyway. */
+const longestUnrolled = 64;
+
+/** The member of the kernel's `values` that holds a parameter. */
+export const memberOf = ({ slot, type }: Parameter): string => `${type}at${slot}`;
+
+const namedCalls: Readonly<Record<GpuCall, string>> = {
+  threadId: "threadIdx.x",
+  workgroupId: "blockIdx.x",
+  launchId: "values.launchId",
+};
+
+function element({ buffer, index }: Load | Store | Atomic, context: PrintContext): string {
+  const [name, place] = [context.buffer(buffer), context.expr(index)];
+  if (buffer.kind === "table") return `values.${name}[${place}]`;
+  // A struct's members are naturally aligned, so its pitch is a multiple of each one's size.
+  const stride = buffer.kind === "view" ? buffer.pitch / scalarBytes[buffer.scalar] : 1;
+  return stride === 1 ? `${name}[${place}]` : `${name}[(i64)${place} * ${stride}]`;
+}
+
+function atomicCall(atomic: Atomic, context: PrintContext): string {
+  const type = loadedType(atomic.buffer.scalar);
+  const place = `&${element(atomic, context)}`;
+  const [a, b] = atomic.operands.map((operand) => context.expr(operand));
+  // CUDA has these only for unsigned 64-bit integers, where the bits come out the same.
+  const onBits = (name: string, operand: string): string =>
+    type === "i64" ? `(i64)${name}((u64*)${place}, (u64)${operand})` : `${name}(${place}, ${operand})`;
+  switch (atomic.op) {
+    case "add":
+      return onBits("atomicAdd", a);
+    case "sub":
+      return onBits("atomicAdd", isFloat(type) ? `-${a}` : `(${type})(0 - toBits(${a}))`);
+    case "and":
+      return onBits("atomicAnd", a);
+    case "or":
+      return onBits("atomicOr", a);
+    case "xor":
+      return onBits("atomicXor", a);
+    case "min":
+      return `${isFloat(type) ? "atomicLeast" : "atomicMin"}(${place}, ${a})`;
+    case "max":
+      return `${isFloat(type) ? "atomicGreatest" : "atomicMax"}(${place}, ${a})`;
+    case "exchange":
+      return `exchange(${place}, ${a})`;
+    case "compareExchange":
+      return `compareExchange(${place}, ${a}, ${b})`;
+    case "load":
+      return `atomicRead(${place})`;
+    case "store":
+      return `atomicWrite(${place}, ${a})`;
+  }
+}
+
+function effect(target: Target, [result]: readonly string[], context: PrintContext): Lines {
+  const args = target.args.map((arg) => context.expr(arg));
+  const shuffle = (name: string): string => `const u32 ${result} = ${name}(laneMask(${args[2]}), ${args[0]}, ${args[1]});`;
+  const name = target.name as GpuEffect;
+  switch (name) {
+    case "barrier":
+      return "__syncthreads();";
+    case "laneBarrier":
+      return `__syncwarp(laneMask(${args[0]}));`;
+    case "deviceFence":
+      return "__threadfence();";
+    case "shuffle":
+      return shuffle("__shfl_sync");
+    case "shuffleUp":
+      return shuffle("__shfl_up_sync");
+    case "shuffleXor":
+      return shuffle("__shfl_xor_sync");
+    case "fault":
+      return `recordFault(values.gate, values.faultRecord, values.epoch, values.ticket, ${args.join(", ")});`;
+    case "log":
+      return `recordLog(values.gate, values.logLines, values.ticket, ${args.join(", ")});`;
+    default:
+      throw new Error(`Internal error: CUDA has no "${name}".`);
+  }
+}
+
+/** A local array stays in registers only if every index into it is a constant. */
+function mustUnroll({ begin, end, step, index, body }: For): boolean {
+  const trips = ((wholeConstant(end) ?? Number.NaN) - (wholeConstant(begin) ?? Number.NaN)) / step;
+  if (!(trips <= longestUnrolled)) return false;
+  const places: Expr[] = [];
+  const hasOpenLoop = someStatement(body, (s) => {
+    if ((s.kind === "load" || s.kind === "store") && s.buffer.kind === "local") places.push(s.index);
+    return s.kind === "loop" || (s.kind === "for" && wholeConstant(s.end) === undefined);
+  });
+  let isIndex = false;
+  forEachExpr(places, (expr) => {
+    isIndex ||= expr === index;
+  });
+  return isIndex && !hasOpenLoop && unrolledSize(body) * trips <= largestUnrolled;
+}
+
+/** In statements. */
+const largestUnrolled = 4096;
+
+function unrolledSize(block: Block): number {
+  let size = 0;
+  for (const s of block) {
+    const trips = s.kind === "for" ? ((wholeConstant(s.end) ?? 1) - (wholeConstant(s.begin) ?? 0)) / s.step : 1;
+    size += 1 + Math.max(1, trips) * unrolledSize(blocksOf(s).flat());
+  }
+  return size;
+}
+
+export const cudaDialect: Dialect = {
+  hasGoto: true,
+  forever: "for (;;)",
+  constant: constantText,
+  parameter: (parameter) => `values.${memberOf(parameter)}`,
+  operation: operationText,
+  namedCall: (name) => namedCalls[name as GpuCall],
+  declareValue: (name, of, initial) => `const ${typeName(of)} ${name} = ${initial};`,
+  declareVariable: (name, of) => `${typeName(of)} ${name} = {};`,
+  declareLocal: (name, { scalar, length }) => `${scalar} ${name}[${Math.max(1, length)}];`,
+  forHead(index, begin, end, loop): Lines {
+    const head = `for (i32 ${index} = ${begin}; ${loopClauses(index, end, loop.step)})`;
+    return mustUnroll(loop) ? ["#pragma unroll", head] : head;
+  },
+  routineHead(name, parameters, result): string {
+    const list = parameters.map((parameter) => `${typeName(parameter)} ${parameter.name}`).join(", ");
+    return `static __device__ ${typeName(result)} ${name}(${list})`;
+  },
+  load(load, context): string {
+    const place = element(load, context);
+    return load.result.lanes === 1 ? place : `*(const ${typeName(load.result)}*)&${place}`;
+  },
+  store(store, context): Lines {
+    const place = element(store, context);
+    return `${store.value.lanes === 1 ? place : `*(${typeName(store.value)}*)&${place}`} = ${context.expr(store.value)};`;
+  },
+  allocate({ buffer, uninitialised }, context): Lines {
+    if (uninitialised || buffer.kind !== "local") return [];
+    const k = context.fresh("k");
+    return `for (i32 ${k} = 0; ${k} < ${buffer.length}; ${k}++) ${context.buffer(buffer)}[${k}] = 0;`;
+  },
+  atomic(atomic, result, context): Lines {
+    const text = atomicCall(atomic, context);
+    return atomic.result ? `const ${atomic.result.type} ${result} = ${text};` : `${text};`;
+  },
+  target: effect,
+};
