@@ -1,5 +1,15 @@
 import { execFile } from "node:child_process";
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -85,5 +95,6 @@ test("gives whole entries to processes that fill and trim it at once", async () 
     console.log(right);`;
   const options = { cwd: import.meta.dirname, env: { ...process.env, GRANUM_CACHE: folder } };
   const run = () => promisify(execFile)(process.execPath, ["--input-type=module", "-e", program], options);
-  for (const outcome of await Promise.all([run(), run(), run()])) expect(outcome).toEqual({ stdout: "200\n", stderr: "" });
+  for (const outcome of await Promise.all([run(), run(), run()]))
+    expect(outcome).toEqual({ stdout: "200\n", stderr: "" });
 });

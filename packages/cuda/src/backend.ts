@@ -20,7 +20,8 @@ function deviceIndex({ device }: CudaOptions): number {
   const { GRANUM_DEVICE } = process.env;
   const index = device ?? Number(GRANUM_DEVICE || 0);
   if (Number.isInteger(index) && index >= 0) return index;
-  const given = device === undefined ? `GRANUM_DEVICE is ${JSON.stringify(GRANUM_DEVICE)}` : `device is ${String(device)}`;
+  const given =
+    device === undefined ? `GRANUM_DEVICE is ${JSON.stringify(GRANUM_DEVICE)}` : `device is ${String(device)}`;
   throw new GranumError("argument", `${given}. Give the number of a GPU, counted from 0.`);
 }
 

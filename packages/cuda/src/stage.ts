@@ -97,7 +97,19 @@ export class LoadedStage {
     device.enter();
     const { workgroupSize } = this.stage;
     const stream = queue.stream.handle;
-    const code = device.api.cuLaunchKernel(this.#function, dispatch.grid[0], 1, 1, workgroupSize, 1, 1, 0, stream, this.#table, 0);
+    const code = device.api.cuLaunchKernel(
+      this.#function,
+      dispatch.grid[0],
+      1,
+      1,
+      workgroupSize,
+      1,
+      1,
+      0,
+      stream,
+      this.#table,
+      0,
+    );
     device.check("cuLaunchKernel", code);
   }
 
@@ -124,7 +136,8 @@ export class LoadedStage {
     for (const { scalar, slot, length, offset } of this.#translation.fields) {
       if (slot >= valueCount) setValue(data, scalar, start + offset, dispatch.values[slot - valueCount]);
       else {
-        for (let k = 0; k < length; k++) setValue(data, scalar, start + offset + k * scalarBytes[scalar], launch.values[slot + k]);
+        for (let k = 0; k < length; k++)
+          setValue(data, scalar, start + offset + k * scalarBytes[scalar], launch.values[slot + k]);
       }
     }
     data.setUint32(start + headerLayout.launchId, launchId, true);

@@ -75,7 +75,9 @@ export class DiskCache {
         return undefined;
       }
       this.#folder = undefined;
-      console.warn(`Granum: compiled kernels are not kept in ${folder} (${message}). Set GRANUM_CACHE to a private folder, or to "off".`);
+      console.warn(
+        `Granum: compiled kernels are not kept in ${folder} (${message}). Set GRANUM_CACHE to a private folder, or to "off".`,
+      );
       return undefined;
     }
   }

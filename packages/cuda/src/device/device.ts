@@ -1,6 +1,15 @@
 // One GPU and its primary context. Every driver call goes through here, so that none goes unchecked.
 import { GranumError } from "@granum/compiler";
-import { attributes, cannotStart, type Driver, type DriverCall, describeStatus, loadDriver, out, status } from "../driver/api.js";
+import {
+  attributes,
+  cannotStart,
+  type Driver,
+  type DriverCall,
+  describeStatus,
+  loadDriver,
+  out,
+  status,
+} from "../driver/api.js";
 
 /** After any of these the driver fails every call in the context, until the process ends. */
 const stickyStatuses: ReadonlySet<number> = new Set([214, 220, 700, 702, 709, 710, 714, 715, 716, 717, 718, 719]);
@@ -16,7 +25,10 @@ function startDriver(): { api: Driver; devices: number } {
   const devices = out();
   const code = api.cuInit(0) || api.cuDeviceGetCount(devices);
   if (code === status.noDevice || (code === status.success && devices[0] === 0)) {
-    throw cannotStart("the NVIDIA driver sees no GPU", "Check nvidia-smi and CUDA_VISIBLE_DEVICES, or choose another space.");
+    throw cannotStart(
+      "the NVIDIA driver sees no GPU",
+      "Check nvidia-smi and CUDA_VISIBLE_DEVICES, or choose another space.",
+    );
   }
   if (code !== status.success) {
     throw cannotStart(`the NVIDIA driver failed (${describeStatus(api, code)})`, "Check it with nvidia-smi.");
@@ -76,7 +88,10 @@ export class Device {
     if (code === status.success) return;
     const what = describeStatus(this.api, code);
     if (code === status.outOfMemory) {
-      throw new GranumError("memory", `The ${this.name} has too little free memory for ${name}. Dispose of some views.`);
+      throw new GranumError(
+        "memory",
+        `The ${this.name} has too little free memory for ${name}. Dispose of some views.`,
+      );
     }
     if (!stickyStatuses.has(code)) throw new GranumError("device", `${name} failed on the ${this.name} (${what}).`);
     this.#fatal = new GranumError(

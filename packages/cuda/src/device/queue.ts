@@ -123,7 +123,8 @@ export class Queue {
         const words = log.words.subarray(line * logLineWords, (line + 1) * logLineWords);
         reporters[words[0]].log(words[1], words.slice(2));
       }
-      if (logged > logLines) console.warn(`Granum: Cuda's log is full, so ${logged - logLines} more lines were dropped.`);
+      if (logged > logLines)
+        console.warn(`Granum: Cuda's log is full, so ${logged - logLines} more lines were dropped.`);
       this.#logs.give(log);
     }
     this.#records.give(record);

@@ -88,7 +88,8 @@ export function loadDriver(): Driver {
     driver = Object.fromEntries(functions) as Driver;
     return driver;
   } catch (error) {
-    const fix = 'Install the NVIDIA driver for CUDA 12 or later, or choose another space, such as "webgpu" or "threads".';
+    const fix =
+      'Install the NVIDIA driver for CUDA 12 or later, or choose another space, such as "webgpu" or "threads".';
     throw cannotStart(`no NVIDIA driver was found (${file} did not load)`, fix, error);
   }
 }
@@ -96,7 +97,8 @@ export function loadDriver(): Driver {
 /** For example "CUDA_ERROR_OUT_OF_MEMORY: out of memory". */
 export function describeStatus(api: Driver, code: number): string {
   const [name, text]: (string | null)[][] = [[null], [null]];
-  const isKnown = api.cuGetErrorName(code, name) === status.success && api.cuGetErrorString(code, text) === status.success;
+  const isKnown =
+    api.cuGetErrorName(code, name) === status.success && api.cuGetErrorString(code, text) === status.success;
   return isKnown ? `${name[0]}: ${text[0]}` : `error ${code}`;
 }
 

@@ -13,7 +13,8 @@ const prototypes = {
   nvrtcVersion: "_Out_ int *major, _Out_ int *minor",
   nvrtcGetNumSupportedArchs: "_Out_ int *count",
   nvrtcGetSupportedArchs: "void *architectures",
-  nvrtcCreateProgram: "_Out_ uint64_t *program, const char *source, const char *name, int headers, void *texts, void *names",
+  nvrtcCreateProgram:
+    "_Out_ uint64_t *program, const char *source, const char *name, int headers, void *texts, void *names",
   nvrtcCompileProgram: "uint64_t program, int count, const char **options",
   nvrtcGetProgramLogSize: "uint64_t program, _Out_ uint64_t *size",
   nvrtcGetProgramLog: "uint64_t program, void *log",

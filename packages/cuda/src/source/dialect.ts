@@ -5,15 +5,15 @@ import {
   type Atomic,
   type Block,
   blocksOf,
-  scalarBytes,
   type Expr,
   type For,
   forEachExpr,
   isFloat,
-  loadedType,
   type Load,
+  loadedType,
   type Parameter,
   type Store,
+  scalarBytes,
   someStatement,
   type Target,
   wholeConstant,
@@ -76,7 +76,8 @@ function atomicCall(atomic: Atomic, context: PrintContext): string {
 
 function effect(target: Target, [result]: readonly string[], context: PrintContext): Lines {
   const args = target.args.map((arg) => context.expr(arg));
-  const shuffle = (name: string): string => `const u32 ${result} = ${name}(laneMask(${args[2]}), ${args[0]}, ${args[1]});`;
+  const shuffle = (name: string): string =>
+    `const u32 ${result} = ${name}(laneMask(${args[2]}), ${args[0]}, ${args[1]});`;
   const name = target.name as GpuEffect;
   switch (name) {
     case "barrier":

@@ -91,7 +91,9 @@ function boolOperation({ op }: Operation, [a, b]: readonly string[]): string | u
 function conversion(from: Type, to: Type, text: string): string {
   const integer = conversionNames[to];
   // A cast out of range would be undefined, even where its result goes unused.
-  return isFloat(from) && integer ? `__${from === "f32" ? "float" : "double"}2${integer}_rz(${text})` : `((${to})${text})`;
+  return isFloat(from) && integer
+    ? `__${from === "f32" ? "float" : "double"}2${integer}_rz(${text})`
+    : `((${to})${text})`;
 }
 
 function anyTypeOperation(operation: Operation, args: readonly string[]): string | undefined {

@@ -47,7 +47,8 @@ ${forSigned((s, u) => `HELPER ${u} toBits(${s} a) { return (${u})a; }\nHELPER ${
   fromBits: `template <class T> HELPER T fromBits(u64 bits) { return (T)bits; }
 template <> __device__ __forceinline__ f32 fromBits<f32>(u64 bits) { return __uint_as_float((u32)bits); }
 template <> __device__ __forceinline__ f64 fromBits<f64>(u64 bits) { return __longlong_as_double((i64)bits); }`,
-  infinity: "template <class T> HELPER T infinity() { return fromBits<T>(sizeof(T) == 4 ? 0x7f800000ull : 0x7ffull << 52); }",
+  infinity:
+    "template <class T> HELPER T infinity() { return fromBits<T>(sizeof(T) == 4 ? 0x7f800000ull : 0x7ffull << 52); }",
   notANumber:
     "template <class T> HELPER T notANumber() { return fromBits<T>(sizeof(T) == 4 ? 0x7fc00000ull : 0x7ff8ull << 48); }",
   // Signed overflow and division by zero are undefined in C++, and the optimiser relies on that.

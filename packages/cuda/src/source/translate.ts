@@ -111,9 +111,12 @@ function pointerDeclaration(buffer: ViewBuffer | SystemBuffer, name: string, bod
 function constantDeclaration({ scalar, data }: ConstantBuffer, name: string): string {
   const type = loadedType(scalar);
   // An initialiser cannot call a helper. The compiler folds these instead.
-  const special = (value: number): string => (Number.isNaN(value) ? "__builtin_nan(\"\")" : `${value < 0 ? "-" : ""}__builtin_huge_val()`);
+  const special = (value: number): string =>
+    Number.isNaN(value) ? '__builtin_nan("")' : `${value < 0 ? "-" : ""}__builtin_huge_val()`;
   const text = (value: number): string =>
-    Number.isFinite(value) ? constantText({ type, value: type === "f32" ? Math.fround(value) : value }) : `(${type})${special(value)}`;
+    Number.isFinite(value)
+      ? constantText({ type, value: type === "f32" ? Math.fround(value) : value })
+      : `(${type})${special(value)}`;
   return `static __device__ const ${type} ${name}[] = {${(data.length > 0 ? data : [0]).map(text).join(", ")}};`;
 }
 
