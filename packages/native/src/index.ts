@@ -5,6 +5,7 @@ import { GranumError } from "@granum/compiler";
 import type { CpuProgram } from "@granum/compiler/cpu";
 import type { ExecutionSpace } from "@granum/core";
 import { type Backend, type CpuBuild, createCpuBackend, createSpace } from "@granum/core/backend";
+import { DiskCache } from "@granum/core/disk-cache";
 import { canPin } from "./affinity.js";
 import { printUnit, symbolOf } from "./c/unit.js";
 import { createExecutor, encodeAddresses } from "./executor.js";
@@ -36,9 +37,9 @@ function checkOptions({ compiler, flags, pin }: NativeOptions): void {
   if (pin !== undefined && typeof pin !== "boolean") refuse('"pin" must be true or false');
 }
 
-function build(toolchain: Toolchain, program: CpuProgram): CpuBuild {
+function build(toolchain: Toolchain, cache: DiskCache, program: CpuProgram): CpuBuild {
   const source = printUnit(program, toolchain.machine);
-  const library = loadLibrary(toolchain, source);
+  const library = loadLibrary(toolchain, cache, source);
   const addresses = Object.fromEntries(program.entries.map(({ name }) => [name, library.symbol(symbolOf(name))]));
   return { code: encodeAddresses(addresses), print: () => source, dispose: () => library.unload() };
 }
@@ -51,6 +52,7 @@ export async function createBackend(options: NativeOptions = {}): Promise<Backen
     throw new GranumError("space", `Native can pin threads only on Linux. Drop the option "pin", or GRANUM_PIN.`);
   }
   const toolchain = findToolchain(options.compiler ?? process.env.GRANUM_CC, options.flags ?? []);
+  const cache = new DiskCache();
   // Workers load files by path, so look for the installed package: this code may be part of a bundle.
   const main = createRequire(import.meta.url ?? __filename).resolve("@granum/native");
   return createCpuBackend({
@@ -61,7 +63,7 @@ export async function createBackend(options: NativeOptions = {}): Promise<Backen
     createExecutor,
     executorPath: join(main, "../executor.js"),
     target: { vectorBytes: toolchain.machine.vectorBytes, native: true },
-    build: (program) => build(toolchain, program),
+    build: (program) => build(toolchain, cache, program),
   });
 }
 

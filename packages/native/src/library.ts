@@ -3,11 +3,12 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Refusal } from "@granum/compiler";
+import type { DiskCache } from "@granum/core/disk-cache";
 import koffi, { type LibraryHandle } from "koffi";
 import { buildLibrary, type Toolchain } from "./toolchain.js";
 
 /** The library is loaded from a private copy, so nothing that later happens to the cache can touch running code. */
-export function loadLibrary(toolchain: Toolchain, source: string): LibraryHandle {
+export function loadLibrary(toolchain: Toolchain, cache: DiskCache, source: string): LibraryHandle {
   let folder: string | undefined;
   try {
     folder = mkdtempSync(join(tmpdir(), "granum-"));
@@ -16,7 +17,7 @@ export function loadLibrary(toolchain: Toolchain, source: string): LibraryHandle
       buildLibrary(toolchain, source, path);
       return readFileSync(path);
     };
-    writeFileSync(path, build(), { mode: 0o700 });
+    writeFileSync(path, cache.fetch(["native", toolchain.identity, source], build), { mode: 0o700 });
     return koffi.load(path);
   } catch (error) {
     if (error instanceof Refusal) throw error;

@@ -10,7 +10,7 @@ import { expectError, randomReals } from "../../../test/support/index.js";
 let folder = "";
 beforeEach(() => {
   folder = mkdtempSync(join(tmpdir(), "granum-test-"));
-  vi.stubEnv("GRANUM_CACHE_DIR", join(folder, "cache"));
+  vi.stubEnv("GRANUM_CACHE", join(folder, "cache"));
 });
 afterEach(async () => {
   await finalize();
