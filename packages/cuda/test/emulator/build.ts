@@ -1,0 +1,22 @@
+// Builds the emulated driver, and gives the environment in which a process finds it in place of the real one.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+
+export function buildEmulator(folder) {
+  const libraries = join(folder, "lib64");
+  mkdirSync(libraries, { recursive: true });
+  const folders = [`-DBUILD_FOLDER="${folder}"`, `-DSOURCE_FOLDER="${import.meta.dirname}"`];
+  // Fibers jump between stacks, which the fortified longjmp refuses.
+  const flags = ["-std=c++20", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-Wl,-soname,libcuda.so.1", ...folders];
+  execFileSync("c++", [
+    ...flags,
+    join(import.meta.dirname, "driver.cpp"),
+    "-o",
+    join(libraries, "libcuda.so.1"),
+    "-ldl",
+  ]);
+  rmSync(join(libraries, "libnvrtc.so.13"), { force: true });
+  symlinkSync("libcuda.so.1", join(libraries, "libnvrtc.so.13"));
+  return { LD_LIBRARY_PATH: libraries, CUDA_PATH: folder, GRANUM_CACHE: "off" };
+}
