@@ -12,6 +12,8 @@ export function encodeAddresses(addresses: Readonly<Record<string, bigint>>): Ui
 export const createExecutor: CreateExecutor = ({ memory, thread, pinned }) => {
   // The program's own thread stays free, as every thread and process that it starts would inherit its core.
   if (pinned && thread > 0) pinThread(thread);
+  // koffi makes the stack for a thread's calls at its first load, and crashes on a call by address before that.
+  koffi.load(null);
   // A shared memory never moves.
   const heap = koffi.address(new Uint8Array(memory.buffer, 0, 1));
   return {
