@@ -1,4 +1,5 @@
 // Helpers for tests that run on every space.
 export * from "./data.js";
 export * from "./expectations.js";
+export * from "./oracle.js";
 export * from "./spaces.js";

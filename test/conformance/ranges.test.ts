@@ -1,0 +1,100 @@
+// Ranges and multidimensional ranges: each index once, whatever the options.
+import { f32, f64, i32, mdRangePolicy, parallelFor, parallelReduce, rangePolicy, u8, view, viewFrom } from "@granum/core";
+import { expect, it } from "vitest";
+import { awkwardSizes, elementsOf, expectError, onEverySpace, randomIntegers, tabulate } from "../support/index.js";
+
+onEverySpace("ranges", (space) => {
+  it("visits each index once, and nothing past either end", async () => {
+    for (const n of awkwardSizes) {
+      for (const options of [undefined, { schedule: "dynamic", chunk: 7 }, { schedule: "static", chunk: 1000 }]) {
+        const x = view("x", f32, [n + 12]);
+        parallelFor("visit", rangePolicy(3, n + 3, options), (i) => { x[i] += i + 1; });
+        expect(await elementsOf(x)).toEqual(tabulate(n + 12, (i) => (i >= 3 && i < n + 3 ? i + 1 : 0)));
+      }
+    }
+  });
+
+  it("takes negative bounds, and bounds at the ends of i32", async () => {
+    const x = view("x", f64, [37]);
+    for (const begin of [-20, -(2 ** 31), 2 ** 31 - 38]) {
+      parallelFor("offset", rangePolicy(begin, begin + 37), (i) => { x[i - begin] = i * 2; });
+      expect(await elementsOf(x)).toEqual(tabulate(37, (k) => (begin + k) * 2));
+    }
+  });
+
+  it("counts 64 over [-4, 4) x [-4, 4), and refuses (100, 100) to (95, 105)", async () => {
+    expect(await parallelReduce("count", mdRangePolicy([-4, -4], [4, 4]), (_i, _j) => 1)).toBe(64);
+    await expectError(() => mdRangePolicy([100, 100], [95, 105]), "argument", "100 to 95");
+  });
+
+  it.each([["right", undefined], ["left", undefined], ["right", [4, 3, 8]]])(
+    "covers a box of layout %s with the tile %j",
+    async (layout, tile) => {
+      const A = view("A", i32, [9, 7, 21], { layout });
+      parallelFor("box", mdRangePolicy([1, 0, 2], [8, 5, 21], { tile }), (i, j, k) => {
+        A[i][j][k] += 10000 * i + 100 * j + k;
+      });
+      const at = (i, j, k) => (i >= 1 && i < 8 && j < 5 && k >= 2 ? 10000 * i + 100 * j + k : 0);
+      expect(await elementsOf(A)).toEqual(tabulate(9 * 7 * 21, (p) => at(Math.floor(p / 147), Math.floor(p / 21) % 7, p % 21)));
+    },
+  );
+
+  it("does nothing over a box with an empty dimension", async () => {
+    const A = view("A", i32, [2, 2]);
+    for (const extents of [[0, 5], [5, 0]]) {
+      parallelFor("none", extents, (i, j) => { A[i][j] = 1; });
+      expect(await parallelReduce("none", extents, (i, j) => A[i][j] + 1)).toBe(0);
+    }
+    expect(await elementsOf(A)).toEqual([0, 0, 0, 0]);
+  });
+
+  it("runs a stencil", async () => {
+    const [rows, columns] = [19, 35];
+    const data = randomIntegers(rows * columns, 1);
+    const u = viewFrom("u", f32, data, { extents: [rows, columns] });
+    const next = view("next", f32, [rows, columns]);
+    parallelFor("stencil", mdRangePolicy([1, 1], [rows - 1, columns - 1]), (i, j) => {
+      next[i][j] = u[i - 1][j] + 2 * u[i + 1][j] + 3 * u[i][j - 1] + 5 * u[i][j + 1];
+    });
+    const inside = (p) => p >= columns && p < (rows - 1) * columns && p % columns > 0 && p % columns < columns - 1;
+    const expected = (p) => data[p - columns] + 2 * data[p + columns] + 3 * data[p - 1] + 5 * data[p + 1];
+    expect(await elementsOf(next)).toEqual(data.map((_, p) => (inside(p) ? expected(p) : 0)));
+  });
+
+  it("runs 70 million iterations, each once", async () => {
+    // The software adapter still gets more than 65,535 workgroups of 64.
+    const n = space.name === "debug" ? 20_011 : space.size(70_000_000, 4_300_003);
+    const seen = view("seen", u8, [n]);
+    parallelFor("mark", n, (i) => { seen[i] += (i & 3) + 1; });
+    expect(await parallelReduce("right", n, (i) => (seen[i] === (i & 3) + 1 ? 1 : 0))).toBe(n);
+    seen.dispose();
+  });
+
+  it("runs a rank-5 range with one long dimension, each index once", async () => {
+    const long = space.name === "debug" ? 1201 : 70_001;
+    for (const place of [0, 2, 4]) {
+      const extents = [2, 1, 1, 2, 1].with(place, long);
+      const seen = view("seen", i32, extents, { layout: "right" });
+      parallelFor("mark", extents, (a, b, c, d, e) => { seen[a][b][c][d][e] += 1; });
+      const flat = seen.reshape([seen.size]);
+      expect(await parallelReduce("once", flat.size, (i) => (flat[i] === 1 ? 1 : 0))).toBe(seen.size);
+    }
+  });
+
+  it("gives the same results unchecked", async () => {
+    const order = viewFrom("order", i32, tabulate(101, (i) => (i * 37) % 101));
+    const x = view("x", i32, [101]);
+    parallelFor("scatter", rangePolicy(0, 101, { unchecked: true }), (i) => { x[order[i]] = i; });
+    expect((await elementsOf(x)).map((i) => (i * 37) % 101)).toEqual(tabulate(101, (k) => k));
+  });
+
+  it("keeps a thousand launches in order", async () => {
+    const x = viewFrom("x", i32, [1, 2, 3]);
+    let expected = [1, 2, 3];
+    for (let step = 0; step < 1000; step++) {
+      parallelFor("step", 3, (i) => { x[i] = (x[i] * 31 + step) % 10007; });
+      expected = expected.map((value) => (value * 31 + step) % 10007);
+    }
+    expect(await elementsOf(x)).toEqual(expected);
+  });
+});
