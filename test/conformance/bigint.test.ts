@@ -3,7 +3,19 @@ import { BOr, f64, i32, i64, Max, MinMax, parallelReduce, u64, viewFrom } from "
 import { expect, it } from "vitest";
 import { allPairs, expectAsJavaScript, expectError, onEverySpace, tabulate } from "../support/index.js";
 
-const pairs = allPairs([0n, 1n, -1n, 7n, -13n, 2n ** 31n, 2n ** 32n - 1n, 2n ** 53n + 1n, 0x123456789abcdef1n, 2n ** 63n - 1n, -(2n ** 63n)]);
+const pairs = allPairs([
+  0n,
+  1n,
+  -1n,
+  7n,
+  -13n,
+  2n ** 31n,
+  2n ** 32n - 1n,
+  2n ** 53n + 1n,
+  0x123456789abcdef1n,
+  2n ** 63n - 1n,
+  -(2n ** 63n),
+]);
 const seed = 0x9e3779b97f4a7c15n;
 
 const formulas = {
@@ -26,7 +38,11 @@ onEverySpace("bigint", () => {
 
   it("converts to and from numbers", async () => {
     await expectAsJavaScript((a) => Number(a), { ...pairs, input: u64, output: f64 });
-    await expectAsJavaScript((a, b) => BigInt(a) * BigInt(b), { ...allPairs([0, -3, 2 ** 31 - 1, -(2 ** 31)]), input: i32, output: i64 });
+    await expectAsJavaScript((a, b) => BigInt(a) * BigInt(b), {
+      ...allPairs([0, -3, 2 ** 31 - 1, -(2 ** 31)]),
+      input: i32,
+      output: i64,
+    });
   });
 
   it("reduces", async () => {

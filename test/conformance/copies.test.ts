@@ -1,7 +1,26 @@
 // deepCopy between spaces, layouts and strides.
 import {
-  ALL, c128, createMirror, Debug, deepCopy, defaultSpace, f32, f64, fence, HostSpace, i8, i16, i32, i64, parallelFor,
-  struct, toArray, u8, u32, view, viewFrom,
+  ALL,
+  c128,
+  createMirror,
+  Debug,
+  deepCopy,
+  defaultSpace,
+  f32,
+  f64,
+  fence,
+  HostSpace,
+  i8,
+  i16,
+  i32,
+  i64,
+  parallelFor,
+  struct,
+  toArray,
+  u8,
+  u32,
+  view,
+  viewFrom,
 } from "@granum/core";
 import { expect, it } from "vitest";
 import { elementsOf, expectError, onEverySpace, randomIntegers, tabulate } from "../support/index.js";
@@ -44,12 +63,18 @@ onEverySpace("copies", (space) => {
     const A = view("A", f64, [2, 2], { layout: "left" });
     const corner = view("corner", f64, [1]);
     deepCopy(A, host);
-    parallelFor("corner", 1, () => { corner[0] = A[0][1]; });
+    parallelFor("corner", 1, () => {
+      corner[0] = A[0][1];
+    });
     expect([await elementsOf(A), await elementsOf(corner)]).toEqual([[1, 2, 3, 4], [2]]);
   });
 
   it("fills whole views and parts, and leaves the rest", async () => {
-    for (const [dtype, value, zero] of [[f64, 0.1, 0], [u8, 201, 0], [c128, { re: 1, im: -2 }, { re: 0, im: 0 }]]) {
+    for (const [dtype, value, zero] of [
+      [f64, 0.1, 0],
+      [u8, 201, 0],
+      [c128, { re: 1, im: -2 }, { re: 0, im: 0 }],
+    ]) {
       const A = view("A", dtype, [4, 5]);
       deepCopy(A.subview([1, 3], [1, 5, 3]), value);
       deepCopy(A.subview(3, ALL), value);
@@ -76,7 +101,11 @@ onEverySpace("copies", (space) => {
   });
 
   it("copies fields, and columns of one matrix", async () => {
-    const z = viewFrom("z", c128, tabulate(5, (k) => ({ re: k + 0.5, im: -1 })));
+    const z = viewFrom(
+      "z",
+      c128,
+      tabulate(5, (k) => ({ re: k + 0.5, im: -1 })),
+    );
     deepCopy(z.field("im"), z.field("re"));
     deepCopy(z.field("re"), new Float64Array([9, 8, 7, 6, 5]));
     expect(await elementsOf(z)).toEqual(tabulate(5, (k) => ({ re: 9 - k, im: k + 0.5 })));
@@ -102,10 +131,15 @@ onEverySpace("copies", (space) => {
     deepCopy(x, data);
     data.fill(-1);
     const before = toArray(x);
-    parallelFor("square", 3, (i) => { x[i] *= x[i]; });
+    parallelFor("square", 3, (i) => {
+      x[i] *= x[i];
+    });
     const after = toArray(x);
     deepCopy(x, 0);
-    expect([[...(await before)], [...(await after)]]).toEqual([[1, 2, 3], [1, 4, 9]]);
+    expect([[...(await before)], [...(await after)]]).toEqual([
+      [1, 2, 3],
+      [1, 4, 9],
+    ]);
   });
 
   it("guards a host view until the copy into it is done", async () => {

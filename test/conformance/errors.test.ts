@@ -1,8 +1,26 @@
 // A mistake is an error that names the kernel, the view, the line and the fix, and the space stays usable.
 // biome-ignore-all lint: these kernels are wrong on purpose
 import {
-  Debug, deepCopy, defaultSpace, f64, fence, finalize, HostSpace, i32, initialize, parallelFor, parallelReduce,
-  parallelScan, rangePolicy, Serial, struct, teamPolicy, toArray, u8, view, viewFrom,
+  Debug,
+  deepCopy,
+  defaultSpace,
+  f64,
+  fence,
+  finalize,
+  HostSpace,
+  i32,
+  initialize,
+  parallelFor,
+  parallelReduce,
+  parallelScan,
+  rangePolicy,
+  Serial,
+  struct,
+  teamPolicy,
+  toArray,
+  u8,
+  view,
+  viewFrom,
 } from "@granum/core";
 import { expect, it } from "vitest";
 import { elementsOf, expectError, onEverySpace } from "../support/index.js";
@@ -13,39 +31,112 @@ let outside = 0;
 
 /** Each takes a view of 4 elements. */
 const refused = {
-  recursion: [(x) => parallelFor("bad", 4, (i) => { x[i] = factorial(i); }), /recurs/i],
-  "a string as data": [(x) => parallelFor("bad", 4, (i) => { x[i] = `${i}`.length; }), /string/i],
-  "a write to a captured variable": [(x) => parallelFor("bad", 4, (i) => { outside += x[i]; }), "parallelReduce"],
-  "Math.random": [(x) => parallelFor("bad", 4, (i) => { x[i] = Math.random(); }), /random/],
-  "a missing return": [(x) => parallelReduce("bad", 4, (i) => { if (x[i] > 0) return 1; }), /return|undefined/],
-  "too few parameters": [(x) => parallelFor("bad", [4, 4], (i) => { x[i] = 1; }), /parameter/],
-  "an async body": [(x) => parallelFor("bad", 4, async (i) => { x[i] = 1; }), /async/],
-  "a store in a scan's value": [(x) => parallelScan("bad", 4, (i) => (x[i] = 1), () => {}), /store|write/],
+  recursion: [
+    (x) =>
+      parallelFor("bad", 4, (i) => {
+        x[i] = factorial(i);
+      }),
+    /recurs/i,
+  ],
+  "a string as data": [
+    (x) =>
+      parallelFor("bad", 4, (i) => {
+        x[i] = `${i}`.length;
+      }),
+    /string/i,
+  ],
+  "a write to a captured variable": [
+    (x) =>
+      parallelFor("bad", 4, (i) => {
+        outside += x[i];
+      }),
+    "parallelReduce",
+  ],
+  "Math.random": [
+    (x) =>
+      parallelFor("bad", 4, (i) => {
+        x[i] = Math.random();
+      }),
+    /random/,
+  ],
+  "a missing return": [
+    (x) =>
+      parallelReduce("bad", 4, (i) => {
+        if (x[i] > 0) return 1;
+      }),
+    /return|undefined/,
+  ],
+  "too few parameters": [
+    (x) =>
+      parallelFor("bad", [4, 4], (i) => {
+        x[i] = 1;
+      }),
+    /parameter/,
+  ],
+  "an async body": [
+    (x) =>
+      parallelFor("bad", 4, async (i) => {
+        x[i] = 1;
+      }),
+    /async/,
+  ],
+  "a store in a scan's value": [
+    (x) =>
+      parallelScan(
+        "bad",
+        4,
+        (i) => (x[i] = 1),
+        () => {},
+      ),
+    /store|write/,
+  ],
   "a nested write to an outer variable": [
-    (x) => parallelFor("bad", teamPolicy(1), (team) => {
-      let total = 0;
-      team.parallelFor(4, (j) => { total += j; });
-      x[0] = total;
-    }),
+    (x) =>
+      parallelFor("bad", teamPolicy(1), (team) => {
+        let total = 0;
+        team.parallelFor(4, (j) => {
+          total += j;
+        });
+        x[0] = total;
+      }),
     "parallelReduce",
   ],
   "a barrier in a nested pattern": [
-    (x) => parallelFor("bad", teamPolicy(1), (team) => team.parallelFor(4, (j) => { x[j] = 1; team.barrier(); })),
+    (x) =>
+      parallelFor("bad", teamPolicy(1), (team) =>
+        team.parallelFor(4, (j) => {
+          x[j] = 1;
+          team.barrier();
+        }),
+      ),
     /barrier/,
   ],
   "a team pattern in a nested pattern": [
-    (x) => parallelFor("bad", teamPolicy(1), (team) => team.parallelFor(1, () => team.parallelFor(4, (j) => { x[j] = 1; }))),
+    (x) =>
+      parallelFor("bad", teamPolicy(1), (team) =>
+        team.parallelFor(1, () =>
+          team.parallelFor(4, (j) => {
+            x[j] = 1;
+          }),
+        ),
+      ),
     /vectorFor/,
   ],
   "scratch in a loop": [
-    (x) => parallelFor("bad", teamPolicy(1), (team) => { for (let k = 0; k < x[0]; k++) x[1] = team.scratch(f64, [2])[0]; }),
+    (x) =>
+      parallelFor("bad", teamPolicy(1), (team) => {
+        for (let k = 0; k < x[0]; k++) x[1] = team.scratch(f64, [2])[0];
+      }),
     /scratch/,
   ],
   "another rank's perThread": [
-    (x) => parallelFor("bad", teamPolicy(1, { teamSize: 4 }), (team) => {
-      const own = team.perThread(f64, [1]);
-      team.threads((rank) => { x[rank] = own[3 - rank][0]; });
-    }),
+    (x) =>
+      parallelFor("bad", teamPolicy(1, { teamSize: 4 }), (team) => {
+        const own = team.perThread(f64, [1]);
+        team.threads((rank) => {
+          x[rank] = own[3 - rank][0];
+        });
+      }),
     /perThread/,
   ],
 };
@@ -60,8 +151,21 @@ onEverySpace("errors", (space) => {
 
   it("names the kernel, the view, the index, the line and the fix of a bounds error", async () => {
     const x = view("temperature", f64, [100]);
-    const shift = (by) => parallelFor("shift", 100, (i) => { x[i] = 1; if (i === 99) x[i + by] = 2; });
-    const error = await expectError(() => shift(4), "bounds", 'Kernel "shift"', 'View "temperature"', "103", "100", here, "Keep each index");
+    const shift = (by) =>
+      parallelFor("shift", 100, (i) => {
+        x[i] = 1;
+        if (i === 99) x[i + by] = 2;
+      });
+    const error = await expectError(
+      () => shift(4),
+      "bounds",
+      'Kernel "shift"',
+      'View "temperature"',
+      "103",
+      "100",
+      here,
+      "Keep each index",
+    );
     expect([error.kernel, error.view]).toEqual(["shift", "temperature"]);
     await expectError(() => shift(-100), "bounds", "-1");
     shift(0);
@@ -81,7 +185,15 @@ onEverySpace("errors", (space) => {
     const x = whole.subview([4, 8]);
     for (const bad of [4, -1, 2.5, NaN, 2 ** 32]) {
       const at = viewFrom("at", f64, [0, 1, bad, 3]);
-      await expectError(() => parallelFor("scatter", 4, (i) => { x[at[i]] = 9; }), "bounds", '"whole"', String(bad));
+      await expectError(
+        () =>
+          parallelFor("scatter", 4, (i) => {
+            x[at[i]] = 9;
+          }),
+        "bounds",
+        '"whole"',
+        String(bad),
+      );
     }
     expect((await elementsOf(whole)).filter((_, k) => k < 4 || k >= 8)).toEqual([0, 0, 0, 0, 0, 0, 0, 0]);
   });
@@ -96,19 +208,28 @@ onEverySpace("errors", (space) => {
 
   it("turns a throw into a kernel error", async () => {
     const x = viewFrom("x", f64, [1, -2, 3]);
-    const run = (n) => parallelReduce("roots", n, (i) => {
-      if (x[i] < 0) throw new Error("negative input");
-      return Math.sqrt(x[i]);
-    });
+    const run = (n) =>
+      parallelReduce("roots", n, (i) => {
+        if (x[i] < 0) throw new Error("negative input");
+        return Math.sqrt(x[i]);
+      });
     await expectError(() => run(3), "kernel", '"roots"', "negative input", here);
     expect(await run(1)).toBe(1);
   });
 
   it("raises a fault at the call on a CPU, and at the next promise on a GPU, once", async () => {
     const x = view("x", i32, [2]);
-    const launch = () => parallelFor("first", 3, (i) => { x[i] = 1; });
+    const launch = () =>
+      parallelFor("first", 3, (i) => {
+        x[i] = 1;
+      });
     if (space.gpu) {
-      for (const next of [fence, () => toArray(x), () => deepCopy(x, 0), () => parallelReduce("next", 2, (i) => x[i])]) {
+      for (const next of [
+        fence,
+        () => toArray(x),
+        () => deepCopy(x, 0),
+        () => parallelReduce("next", 2, (i) => x[i]),
+      ]) {
         launch();
         await expect(Promise.resolve().then(next)).rejects.toMatchObject({ code: "bounds", kernel: "first" });
       }
@@ -120,14 +241,25 @@ onEverySpace("errors", (space) => {
 
   it("refuses a view that the space cannot reach", async () => {
     const foreign = view("foreign", f64, [3], { space: space.onHost ? Debug : HostSpace });
-    const error = await expectError(() => parallelFor("reach", 3, (i) => { foreign[i] = 1; }), "space", "cannot reach", "deepCopy");
+    const error = await expectError(
+      () =>
+        parallelFor("reach", 3, (i) => {
+          foreign[i] = 1;
+        }),
+      "space",
+      "cannot reach",
+      "deepCopy",
+    );
     expect([error.kernel, error.view]).toEqual(["reach", "foreign"]);
   });
 
   if (!space.onHost) {
     it("refuses the host a device's view", async () => {
       const x = view("device", f64, [3]);
-      const inSerial = () => parallelFor("host", rangePolicy(0, 3, { space: Serial }), (i) => { x[i] = 1; });
+      const inSerial = () =>
+        parallelFor("host", rangePolicy(0, 3, { space: Serial }), (i) => {
+          x[i] = 1;
+        });
       for (const touch of [() => x[0], () => x.set(0, 1), () => x.data, () => x.atomicAdd(0, 1)]) {
         await expectError(touch, "space", 'View "device"', "toArray", "createMirrorView");
       }
@@ -137,13 +269,21 @@ onEverySpace("errors", (space) => {
 
   it("refuses a team that the space cannot have", async () => {
     const teamSize = defaultSpace().capabilities.maxTeamSize + 1;
-    await expectError(() => parallelFor("huge", teamPolicy(1, { teamSize }), () => {}), "space", '"huge"', String(teamSize));
+    await expectError(
+      () => parallelFor("huge", teamPolicy(1, { teamSize }), () => {}),
+      "space",
+      '"huge"',
+      String(teamSize),
+    );
   });
 
   it("refuses a disposed view, through a subview too", async () => {
     const x = view("gone", f64, [4]);
     const part = x.subview([0, 2]);
-    const launch = () => parallelFor("late", 2, (i) => { part[i] = 1; });
+    const launch = () =>
+      parallelFor("late", 2, (i) => {
+        part[i] = 1;
+      });
     launch();
     part.dispose();
     launch();

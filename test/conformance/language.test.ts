@@ -12,9 +12,15 @@ function clamp(v, { low = -1, high = 1 } = {}) {
 }
 const primes = [2, 3, 5, 7, 11, 13, 17];
 class Line {
-  constructor(slope) { this.slope = slope; }
-  get steep() { return this.slope > 1; }
-  at(v) { return this.steep ? this.slope * v : v; }
+  constructor(slope) {
+    this.slope = slope;
+  }
+  get steep() {
+    return this.slope > 1;
+  }
+  at(v) {
+    return this.steep ? this.slope * v : v;
+  }
 }
 const line = new Line(2.5);
 
@@ -35,7 +41,8 @@ const programs = {
   },
   "do-while, and loops that count down or in steps": (a, b, i) => {
     let sum = 0;
-    do sum += 1.5; while (sum < a);
+    do sum += 1.5;
+    while (sum < a);
     for (let k = i; k >= 0; k -= 3) sum += k * b;
     for (let t = 0.25; t <= b; t += 0.75) sum -= t;
     return sum;
@@ -50,17 +57,27 @@ const programs = {
         sum += r * 10 + c;
       }
     }
-    done: { if (b > 0) break done; sum = -sum; }
+    done: {
+      if (b > 0) break done;
+      sum = -sum;
+    }
     return sum;
   },
   "switch with fall-through and a default in the middle": (a, b, i) => {
     let v = 0;
     switch (i % 6) {
-      case 0: v += a;
-      case 1: v += b; break;
-      default: v = 100;
-      case 4: v *= 2; break;
-      case 5: return -7;
+      case 0:
+        v += a;
+      case 1:
+        v += b;
+        break;
+      default:
+        v = 100;
+      case 4:
+        v *= 2;
+        break;
+      case 5:
+        return -7;
     }
     return v;
   },
@@ -76,9 +93,10 @@ const programs = {
     return s + k;
   },
   "x > 0 && (y = 1), and commas": (x, b) => {
-    let y = 0, z = 0;
+    let y = 0,
+      z = 0;
     x > 0 && (y = 1);
-    b > 0 || (z = 2, y += z);
+    b > 0 || ((z = 2), (y += z));
     return (z++, y * 10 + z);
   },
   "the values of && and ||, truthiness, and booleans in arithmetic": (a, b, i) =>
@@ -87,13 +105,22 @@ const programs = {
     let k = i;
     let v = k++ + ++k * k--;
     v += (v = a) * 2;
-    k <<= 2; k ^= 5; k %= 7; k **= 2; k ||= 9; k &&= k + 1;
+    k <<= 2;
+    k ^= 5;
+    k %= 7;
+    k **= 2;
+    k ||= 9;
+    k &&= k + 1;
     return v / b + k;
   },
   "destructuring, defaults and swaps": (a, b) => {
     let [p, q, r = 4] = [a, b];
     if (p > q) [p, q] = [q, p];
-    const { u, inner: { w }, missing = 9 } = { u: p - q, inner: { w: q * r } };
+    const {
+      u,
+      inner: { w },
+      missing = 9,
+    } = { u: p - q, inner: { w: q * r } };
     return u * w + missing + clamp(a) + clamp(b, { high: 3 });
   },
   "local objects that change": (a, b) => {
@@ -101,7 +128,10 @@ const programs = {
     let point = { x: a, y: b };
     for (let k = 0; k < 5; k++) {
       point = { x: point.y - k, y: point.x / 2 };
-      if (point.x > best.value) { best.value = point.x; best.at = k; }
+      if (point.x > best.value) {
+        best.value = point.x;
+        best.at = k;
+      }
     }
     return best.value + 100 * best.at;
   },
@@ -125,15 +155,23 @@ const programs = {
   },
   "helpers, closures and functions as arguments": (a, b) => {
     let calls = 0;
-    const shift = (v) => { calls++; return v + b; };
-    function scale(v, by = 3) { return v * by; }
+    const shift = (v) => {
+      calls++;
+      return v + b;
+    };
+    function scale(v, by = 3) {
+      return v * by;
+    }
     return twice(square, a) + twice(shift, a) + scale(calls) + twice((v) => scale(v, a), 1);
   },
   "methods, getters and this": (a) => line.at(a) + line.slope,
   "a table with a computed index": (a, b, i) => primes[(i * 3) % primes.length] * a,
   "shadowed names": (a, b) => {
     const Math = { abs: (v) => v + 1 };
-    { const a = b * 2; b = a + 1; }
+    {
+      const a = b * 2;
+      b = a + 1;
+    }
     return Math.abs(a) + b;
   },
 };
@@ -166,7 +204,9 @@ onEverySpace("the language", () => {
     const lines = [];
     const spy = vi.spyOn(console, "log").mockImplementation((...parts) => void lines.push(parts.join(" ")));
     try {
-      parallelFor("print", 3, (i) => { if (i > 0) console.log("x at", i, "is", x[i], x[i] > 0); });
+      parallelFor("print", 3, (i) => {
+        if (i > 0) console.log("x at", i, "is", x[i], x[i] > 0);
+      });
       await elementsOf(x);
     } finally {
       spy.mockRestore();

@@ -2,12 +2,37 @@
 import { f32, f64, i32, mulAdd, parallelFor, parallelReduce, rangePolicy, u32, view, viewFrom } from "@granum/core";
 import { expect, it } from "vitest";
 import {
-  allPairs, elementsOf, evaluate, expectAsJavaScript, expectClose, expectError, onEverySpace, randomReals,
+  allPairs,
+  elementsOf,
+  evaluate,
+  expectAsJavaScript,
+  expectClose,
+  expectError,
+  onEverySpace,
+  randomReals,
 } from "../support/index.js";
 
 const reals = allPairs([
-  0, -0, 1, -1, 0.5, -2.5, 3.5, 0.1, 0.49999999999999994, 1 / 3, 7e9, -(2 ** 53), 1e300, -1e-300, 5e-324,
-  2.2250738585072014e-308, Number.MAX_VALUE, Infinity, -Infinity, NaN,
+  0,
+  -0,
+  1,
+  -1,
+  0.5,
+  -2.5,
+  3.5,
+  0.1,
+  0.49999999999999994,
+  1 / 3,
+  7e9,
+  -(2 ** 53),
+  1e300,
+  -1e-300,
+  5e-324,
+  2.2250738585072014e-308,
+  Number.MAX_VALUE,
+  Infinity,
+  -Infinity,
+  NaN,
 ]);
 const integers = allPairs([0, 1, -1, 2, -7, 6, 31, 32, 46341, 65536, -1045000, 123456789, 2 ** 31 - 1, -(2 ** 31)]);
 
@@ -27,7 +52,8 @@ const wholeOfReals = {
   rounding: (a, _, i) => [Math.floor(a), Math.ceil(a), Math.round(a), Math.trunc(a), Math.sign(a)][i % 5],
   fround: (a) => Math.fround(a),
   comparisons: (a, b) => (a < b) + 2 * (a <= b) + 4 * (a === b) + 8 * (a !== b) + 16 * (a > b) + 32 * !(a >= b),
-  "Number's tests": (a) => Number.isNaN(a) + 2 * Number.isFinite(a) + 4 * Number.isInteger(a) + 8 * Number.isSafeInteger(a),
+  "Number's tests": (a) =>
+    Number.isNaN(a) + 2 * Number.isFinite(a) + 4 * Number.isInteger(a) + 8 * Number.isSafeInteger(a),
   "conversions to 32 bits": (a, b) => (a | 0) + (b >>> 0),
 };
 const onIntegers = {
@@ -46,7 +72,9 @@ onEverySpace("numbers", (space) => {
     const { actual, expected } = await evaluate(formula, reals);
     expect(actual).toEqual(expected);
   });
-  it.each(Object.entries(wholeOfReals))("gives JavaScript's value for %s", (_, formula) => expectAsJavaScript(formula, reals));
+  it.each(Object.entries(wholeOfReals))("gives JavaScript's value for %s", (_, formula) =>
+    expectAsJavaScript(formula, reals),
+  );
   it.each(Object.entries(onIntegers))("gives JavaScript's value for %s on i32", (_, formula) =>
     expectAsJavaScript(formula, { ...integers, input: i32, output: f64 }),
   );
@@ -95,16 +123,18 @@ onEverySpace("numbers", (space) => {
     expect(await parallelReduce("even", 4, (i) => x[(2 * i) / 2] + 1)).toBe(4);
   });
 
-  it.each([["f32", f32, false], ["f64", f64, false], ["f32 with fastMath", f32, true], ["f64 with fastMath", f64, true]])(
-    "replaces NaN by 0 in %s",
-    async (_, dtype, fastMath) => {
-      const x = viewFrom("x", dtype, [NaN, 1, NaN, 2, NaN, 3]);
-      parallelFor("clean", rangePolicy(0, 6, { fastMath }), (i) => {
-        if (i < 2 ? Number.isNaN(x[i]) : i < 4 ? x[i] !== x[i] : !(x[i] > 0)) x[i] = 0;
-      });
-      expect(await elementsOf(x)).toEqual([0, 1, 0, 2, 0, 3]);
-    },
-  );
+  it.each([
+    ["f32", f32, false],
+    ["f64", f64, false],
+    ["f32 with fastMath", f32, true],
+    ["f64 with fastMath", f64, true],
+  ])("replaces NaN by 0 in %s", async (_, dtype, fastMath) => {
+    const x = viewFrom("x", dtype, [NaN, 1, NaN, 2, NaN, 3]);
+    parallelFor("clean", rangePolicy(0, 6, { fastMath }), (i) => {
+      if (i < 2 ? Number.isNaN(x[i]) : i < 4 ? x[i] !== x[i] : !(x[i] > 0)) x[i] = 0;
+    });
+    expect(await elementsOf(x)).toEqual([0, 1, 0, 2, 0, 3]);
+  });
 
   it("gives NaN for (-4) ** 1.5", async () => {
     const { actual } = await evaluate((a, b) => a ** b, { a: [-4, -2, 4], b: [1.5, 3, 0.5] });
@@ -112,10 +142,13 @@ onEverySpace("numbers", (space) => {
   });
 
   it("compares and orders NaN and infinity in f32", () =>
-    expectAsJavaScript((a, b, i) => (i % 3 === 0 ? Math.min(a, b) : i % 3 === 1 ? Math.max(a, b) : (a < b) + 2 * (a === b)), {
-      ...allPairs([NaN, Infinity, -Infinity, 1.5, -2, 0, 7]),
-      input: f32,
-    }));
+    expectAsJavaScript(
+      (a, b, i) => (i % 3 === 0 ? Math.min(a, b) : i % 3 === 1 ? Math.max(a, b) : (a < b) + 2 * (a === b)),
+      {
+        ...allPairs([NaN, Infinity, -Infinity, 1.5, -2, 0, 7]),
+        input: f32,
+      },
+    ));
 
   it("rounds each step of an f32 kernel", async () => {
     const [a, b] = [randomReals(67, 1, 1, 9), randomReals(67, 2, 1, 9)];

@@ -1,5 +1,16 @@
 // Ranges and multidimensional ranges: each index once, whatever the options.
-import { f32, f64, i32, mdRangePolicy, parallelFor, parallelReduce, rangePolicy, u8, view, viewFrom } from "@granum/core";
+import {
+  f32,
+  f64,
+  i32,
+  mdRangePolicy,
+  parallelFor,
+  parallelReduce,
+  rangePolicy,
+  u8,
+  view,
+  viewFrom,
+} from "@granum/core";
 import { expect, it } from "vitest";
 import { awkwardSizes, elementsOf, expectError, onEverySpace, randomIntegers, tabulate } from "../support/index.js";
 
@@ -8,7 +19,9 @@ onEverySpace("ranges", (space) => {
     for (const n of awkwardSizes) {
       for (const options of [undefined, { schedule: "dynamic", chunk: 7 }, { schedule: "static", chunk: 1000 }]) {
         const x = view("x", f32, [n + 12]);
-        parallelFor("visit", rangePolicy(3, n + 3, options), (i) => { x[i] += i + 1; });
+        parallelFor("visit", rangePolicy(3, n + 3, options), (i) => {
+          x[i] += i + 1;
+        });
         expect(await elementsOf(x)).toEqual(tabulate(n + 12, (i) => (i >= 3 && i < n + 3 ? i + 1 : 0)));
       }
     }
@@ -17,7 +30,9 @@ onEverySpace("ranges", (space) => {
   it("takes negative bounds, and bounds at the ends of i32", async () => {
     const x = view("x", f64, [37]);
     for (const begin of [-20, -(2 ** 31), 2 ** 31 - 38]) {
-      parallelFor("offset", rangePolicy(begin, begin + 37), (i) => { x[i - begin] = i * 2; });
+      parallelFor("offset", rangePolicy(begin, begin + 37), (i) => {
+        x[i - begin] = i * 2;
+      });
       expect(await elementsOf(x)).toEqual(tabulate(37, (k) => (begin + k) * 2));
     }
   });
@@ -27,22 +42,30 @@ onEverySpace("ranges", (space) => {
     await expectError(() => mdRangePolicy([100, 100], [95, 105]), "argument", "100 to 95");
   });
 
-  it.each([["right", undefined], ["left", undefined], ["right", [4, 3, 8]]])(
-    "covers a box of layout %s with the tile %j",
-    async (layout, tile) => {
-      const A = view("A", i32, [9, 7, 21], { layout });
-      parallelFor("box", mdRangePolicy([1, 0, 2], [8, 5, 21], { tile }), (i, j, k) => {
-        A[i][j][k] += 10000 * i + 100 * j + k;
-      });
-      const at = (i, j, k) => (i >= 1 && i < 8 && j < 5 && k >= 2 ? 10000 * i + 100 * j + k : 0);
-      expect(await elementsOf(A)).toEqual(tabulate(9 * 7 * 21, (p) => at(Math.floor(p / 147), Math.floor(p / 21) % 7, p % 21)));
-    },
-  );
+  it.each([
+    ["right", undefined],
+    ["left", undefined],
+    ["right", [4, 3, 8]],
+  ])("covers a box of layout %s with the tile %j", async (layout, tile) => {
+    const A = view("A", i32, [9, 7, 21], { layout });
+    parallelFor("box", mdRangePolicy([1, 0, 2], [8, 5, 21], { tile }), (i, j, k) => {
+      A[i][j][k] += 10000 * i + 100 * j + k;
+    });
+    const at = (i, j, k) => (i >= 1 && i < 8 && j < 5 && k >= 2 ? 10000 * i + 100 * j + k : 0);
+    expect(await elementsOf(A)).toEqual(
+      tabulate(9 * 7 * 21, (p) => at(Math.floor(p / 147), Math.floor(p / 21) % 7, p % 21)),
+    );
+  });
 
   it("does nothing over a box with an empty dimension", async () => {
     const A = view("A", i32, [2, 2]);
-    for (const extents of [[0, 5], [5, 0]]) {
-      parallelFor("none", extents, (i, j) => { A[i][j] = 1; });
+    for (const extents of [
+      [0, 5],
+      [5, 0],
+    ]) {
+      parallelFor("none", extents, (i, j) => {
+        A[i][j] = 1;
+      });
       expect(await parallelReduce("none", extents, (i, j) => A[i][j] + 1)).toBe(0);
     }
     expect(await elementsOf(A)).toEqual([0, 0, 0, 0]);
@@ -65,7 +88,9 @@ onEverySpace("ranges", (space) => {
     // The software adapter still gets more than 65,535 workgroups of 64.
     const n = space.name === "debug" ? 20_011 : space.size(70_000_000, 4_300_003);
     const seen = view("seen", u8, [n]);
-    parallelFor("mark", n, (i) => { seen[i] += (i & 3) + 1; });
+    parallelFor("mark", n, (i) => {
+      seen[i] += (i & 3) + 1;
+    });
     expect(await parallelReduce("right", n, (i) => (seen[i] === (i & 3) + 1 ? 1 : 0))).toBe(n);
     seen.dispose();
   });
@@ -75,16 +100,24 @@ onEverySpace("ranges", (space) => {
     for (const place of [0, 2, 4]) {
       const extents = [2, 1, 1, 2, 1].with(place, long);
       const seen = view("seen", i32, extents, { layout: "right" });
-      parallelFor("mark", extents, (a, b, c, d, e) => { seen[a][b][c][d][e] += 1; });
+      parallelFor("mark", extents, (a, b, c, d, e) => {
+        seen[a][b][c][d][e] += 1;
+      });
       const flat = seen.reshape([seen.size]);
       expect(await parallelReduce("once", flat.size, (i) => (flat[i] === 1 ? 1 : 0))).toBe(seen.size);
     }
   });
 
   it("gives the same results unchecked", async () => {
-    const order = viewFrom("order", i32, tabulate(101, (i) => (i * 37) % 101));
+    const order = viewFrom(
+      "order",
+      i32,
+      tabulate(101, (i) => (i * 37) % 101),
+    );
     const x = view("x", i32, [101]);
-    parallelFor("scatter", rangePolicy(0, 101, { unchecked: true }), (i) => { x[order[i]] = i; });
+    parallelFor("scatter", rangePolicy(0, 101, { unchecked: true }), (i) => {
+      x[order[i]] = i;
+    });
     expect((await elementsOf(x)).map((i) => (i * 37) % 101)).toEqual(tabulate(101, (k) => k));
   });
 
@@ -92,7 +125,9 @@ onEverySpace("ranges", (space) => {
     const x = viewFrom("x", i32, [1, 2, 3]);
     let expected = [1, 2, 3];
     for (let step = 0; step < 1000; step++) {
-      parallelFor("step", 3, (i) => { x[i] = (x[i] * 31 + step) % 10007; });
+      parallelFor("step", 3, (i) => {
+        x[i] = (x[i] * 31 + step) % 10007;
+      });
       expected = expected.map((value) => (value * 31 + step) % 10007);
     }
     expect(await elementsOf(x)).toEqual(expected);

@@ -1,10 +1,43 @@
 // parallelReduce with every reducer.
 import {
-  BAnd, BOr, c128, combine, deepCopy, f32, f64, i32, LAnd, LOr, Max, MaxLoc, Min, MinLoc, MinMax, MinMaxLoc,
-  mdRangePolicy, Prod, parallelFor, parallelReduce, rangePolicy, reducer, Sum, struct, teamPolicy, view, viewFrom,
+  BAnd,
+  BOr,
+  c128,
+  combine,
+  deepCopy,
+  f32,
+  f64,
+  i32,
+  LAnd,
+  LOr,
+  Max,
+  MaxLoc,
+  Min,
+  MinLoc,
+  MinMax,
+  MinMaxLoc,
+  mdRangePolicy,
+  Prod,
+  parallelFor,
+  parallelReduce,
+  rangePolicy,
+  reducer,
+  Sum,
+  struct,
+  teamPolicy,
+  view,
+  viewFrom,
 } from "@granum/core";
 import { expect, it } from "vitest";
-import { awkwardSizes, elementsOf, expectClose, onEverySpace, randomIntegers, randomReals, tabulate } from "../support/index.js";
+import {
+  awkwardSizes,
+  elementsOf,
+  expectClose,
+  onEverySpace,
+  randomIntegers,
+  randomReals,
+  tabulate,
+} from "../support/index.js";
 
 const sum = (values) => values.reduce((a, b) => a + b, 0);
 const located = (values, value) => ({ value, loc: values.indexOf(value) });
@@ -18,7 +51,11 @@ const compose = (f, g) => ({ scale: (f.scale * g.scale) % 10007, shift: (f.shift
 const composition = reducer({ identity: { scale: 1, shift: 0 }, join: compose });
 
 onEverySpace("reducers", (space) => {
-  it.each([["f64", f64], ["f32", f32], ["i32", i32]])("sums %s at every size", async (_, dtype) => {
+  it.each([
+    ["f64", f64],
+    ["f32", f32],
+    ["i32", i32],
+  ])("sums %s at every size", async (_, dtype) => {
     for (const n of [...awkwardSizes, space.size(300_007, 9001)]) {
       const values = randomIntegers(n, n, -50, 50);
       expect(await over(values, dtype), `${n} values`).toBe(sum(values));
@@ -33,7 +70,12 @@ onEverySpace("reducers", (space) => {
   });
 
   it("sums wholes past 32 bits, and booleans", async () => {
-    expect(await over(tabulate(1000, (i) => 2 ** 31 - 1 - i), i32)).toBe(1000 * (2 ** 31 - 1) - 499500);
+    expect(
+      await over(
+        tabulate(1000, (i) => 2 ** 31 - 1 - i),
+        i32,
+      ),
+    ).toBe(1000 * (2 ** 31 - 1) - 499500);
     expect(await parallelReduce("count", rangePolicy(-10, 90), (i) => i % 3 === 0)).toBe(33);
   });
 
@@ -46,14 +88,27 @@ onEverySpace("reducers", (space) => {
   it("multiplies reals and complex numbers", async () => {
     expect(await over([1.5, -2, 4, 0.25, 3], f64, Prod)).toBe(-9);
     expect(await over([], f64, Prod)).toBe(1);
-    const factors = [{ re: 1, im: 2 }, { re: 3, im: -1 }, { re: 0, im: 1 }];
+    const factors = [
+      { re: 1, im: 2 },
+      { re: 3, im: -1 },
+      { re: 0, im: 1 },
+    ];
     expect(await over(factors, c128, Prod)).toEqual({ re: -5, im: 5 });
     expect(await over(factors, c128, Sum)).toEqual({ re: 4, im: 2 });
   });
 
-  it.each([["f64", f64], ["f32", f32]])("takes Min and Max of %s as Math does", async (_, dtype) => {
+  it.each([
+    ["f64", f64],
+    ["f32", f32],
+  ])("takes Min and Max of %s as Math does", async (_, dtype) => {
     expect(await over([-3, -1, -2], dtype, Max)).toBe(-1);
-    expect(await over(tabulate(10, () => Infinity), dtype, Min)).toBe(Infinity);
+    expect(
+      await over(
+        tabulate(10, () => Infinity),
+        dtype,
+        Min,
+      ),
+    ).toBe(Infinity);
     expect([await over([], dtype, Min), await over([], dtype, Max)]).toEqual([Infinity, -Infinity]);
     const withNaN = randomIntegers(700, 2).with(613, NaN);
     expect([await over(withNaN, dtype, Min), await over(withNaN, dtype, Max)]).toEqual([NaN, NaN]);
@@ -65,7 +120,13 @@ onEverySpace("reducers", (space) => {
   });
 
   it("locates the lowest index among ties, or the first NaN", async () => {
-    expect(await over(tabulate(20, () => 1), f64, MaxLoc)).toEqual({ value: 1, loc: 0 });
+    expect(
+      await over(
+        tabulate(20, () => 1),
+        f64,
+        MaxLoc,
+      ),
+    ).toEqual({ value: 1, loc: 0 });
     expect(await over([Infinity, Infinity], f64, MinLoc)).toEqual({ value: Infinity, loc: 0 });
     expect(await over([], f64, MinLoc)).toEqual({ value: Infinity, loc: -1 });
     const values = randomIntegers(5003, 3, -40, 40);
@@ -75,7 +136,10 @@ onEverySpace("reducers", (space) => {
   });
 
   it("locates in a range with negative bounds, and in a multidimensional one", async () => {
-    expect(await parallelReduce("valley", rangePolicy(-9, 9), (i) => Math.abs(i + 1), MinLoc)).toEqual({ value: 0, loc: -1 });
+    expect(await parallelReduce("valley", rangePolicy(-9, 9), (i) => Math.abs(i + 1), MinLoc)).toEqual({
+      value: 0,
+      loc: -1,
+    });
     const values = tabulate(6 * 50, (k) => (k === 2 * 50 + 40 || k === 4 * 50 + 3 ? 9 : k % 7));
     const A = viewFrom("A", i32, values, { extents: [6, 50], layout: "left" });
     const peak = (rows) => parallelReduce("peak", mdRangePolicy([1, 1], [rows, 50]), (i, j) => A[i][j], MaxLoc);
@@ -104,7 +168,9 @@ onEverySpace("reducers", (space) => {
     const values = randomIntegers(1500, 4);
     const x = viewFrom("x", f64, values);
     const how = combine({ total: Sum, ends: combine({ least: MinLoc, peak: Max }) });
-    expect(await parallelReduce("stats", x.size, (i) => ({ total: x[i], ends: { least: x[i], peak: x[i] } }), how)).toEqual({
+    expect(
+      await parallelReduce("stats", x.size, (i) => ({ total: x[i], ends: { least: x[i], peak: x[i] } }), how),
+    ).toEqual({
       total: sum(values),
       ends: { least: located(values, Math.min(...values)), peak: Math.max(...values) },
     });
@@ -113,7 +179,13 @@ onEverySpace("reducers", (space) => {
   it("takes a commutative reducer whose join captures a number", async () => {
     for (const cap of [500, 90]) {
       const capped = reducer({ identity: 0, join: (a, b) => Math.min(cap, a + b), commutative: true });
-      expect(await over(tabulate(100, (i) => i % 3), i32, capped)).toBe(Math.min(cap, 99));
+      expect(
+        await over(
+          tabulate(100, (i) => i % 3),
+          i32,
+          capped,
+        ),
+      ).toBe(Math.min(cap, 99));
     }
   });
 
@@ -123,7 +195,12 @@ onEverySpace("reducers", (space) => {
     for (const n of [0, 1, 33, 4099, space.size(100_003, 9001)]) {
       expect(await parallelReduce("compose", n, map, composition)).toEqual(inOrder(n));
     }
-    const A = viewFrom("A", i32, tabulate(37 * 41, (k) => k), { extents: [37, 41], layout: "left" });
+    const A = viewFrom(
+      "A",
+      i32,
+      tabulate(37 * 41, (k) => k),
+      { extents: [37, 41], layout: "left" },
+    );
     expect(await parallelReduce("compose", [37, 41], (i, j) => map(A[i][j]), composition)).toEqual(inOrder(37 * 41));
   });
 
@@ -132,7 +209,11 @@ onEverySpace("reducers", (space) => {
   });
 
   it("runs a body that also stores exactly once", async () => {
-    const x = viewFrom("x", i32, tabulate(1025, (i) => i));
+    const x = viewFrom(
+      "x",
+      i32,
+      tabulate(1025, (i) => i),
+    );
     expect(await parallelReduce("fused", 1025, (i) => ++x[i])).toBe((1025 * 1026) / 2);
     expect(await elementsOf(x)).toEqual(tabulate(1025, (i) => i + 1));
   });
@@ -143,8 +224,13 @@ onEverySpace("reducers", (space) => {
     const total = totals.subview(1);
     const run = (n) => parallelReduce("into", n, (i) => x[i], { into: total });
     expect(run(3)).toBeUndefined();
-    parallelFor("normalise", 3, (i) => { x[i] /= total.value; });
-    expect([await elementsOf(x), await elementsOf(totals)]).toEqual([[3 / 16, 5 / 16, 0.5], [-1, 16, -1]]);
+    parallelFor("normalise", 3, (i) => {
+      x[i] /= total.value;
+    });
+    expect([await elementsOf(x), await elementsOf(totals)]).toEqual([
+      [3 / 16, 5 / 16, 0.5],
+      [-1, 16, -1],
+    ]);
     await deepCopy(total, 5);
     run(0);
     expect(await elementsOf(total)).toEqual([0]);

@@ -1,27 +1,55 @@
 // Structs and complex numbers as elements.
-import { c64, c128, complex, f32, f64, i8, i32, i64, parallelFor, parallelReduce, struct, u16, view, viewFrom } from "@granum/core";
+import {
+  c64,
+  c128,
+  complex,
+  f32,
+  f64,
+  i8,
+  i32,
+  i64,
+  parallelFor,
+  parallelReduce,
+  struct,
+  u16,
+  view,
+  viewFrom,
+} from "@granum/core";
 import { expect, it } from "vitest";
 import { elementsOf, expectAsJavaScript, onEverySpace, randomIntegers, tabulate } from "../support/index.js";
 
 const Particle = struct({ kind: i8, at: struct({ x: f32, y: f32 }), mass: f64, id: i64, cell: u16 });
-const particle = (k) => ({ kind: (k % 7) - 3, at: { x: k / 2, y: -k - 1 }, mass: k + 0.1, id: 2n ** 60n + BigInt(k), cell: 65535 - k });
+const particle = (k) => ({
+  kind: (k % 7) - 3,
+  at: { x: k / 2, y: -k - 1 },
+  mass: k + 0.1,
+  id: 2n ** 60n + BigInt(k),
+  cell: 65535 - k,
+});
 const complexes = (seed) => randomIntegers(35, seed).map((re, k) => ({ re, im: k - 17.5 }));
 
 onEverySpace("structs", () => {
   it("reads and writes nested structs whole", () =>
-    expectAsJavaScript(
-      (p, q) => ({ ...p, at: { x: q.at.y, y: p.at.x + p.kind }, id: q.id + 1n, cell: q.cell - 1 }),
-      { a: tabulate(35, particle), input: Particle },
-    ));
+    expectAsJavaScript((p, q) => ({ ...p, at: { x: q.at.y, y: p.at.x + p.kind }, id: q.id + 1n, cell: q.cell - 1 }), {
+      a: tabulate(35, particle),
+      input: Particle,
+    }));
 
   it("reads an element as a snapshot", async () => {
-    const pairs = viewFrom("pairs", struct({ a: i32, b: i32 }), tabulate(18, (k) => ({ a: k, b: -k - 1 })), { extents: [9, 2] });
+    const pairs = viewFrom(
+      "pairs",
+      struct({ a: i32, b: i32 }),
+      tabulate(18, (k) => ({ a: k, b: -k - 1 })),
+      { extents: [9, 2] },
+    );
     parallelFor("swap", 9, (i) => {
       const first = pairs[i][0];
       pairs[i][0] = pairs[i][1];
       pairs[i][1] = { a: first.b, b: first.a };
     });
-    expect(await elementsOf(pairs)).toEqual(tabulate(18, (k) => (k % 2 ? { a: -k, b: k - 1 } : { a: k + 1, b: -k - 2 })));
+    expect(await elementsOf(pairs)).toEqual(
+      tabulate(18, (k) => (k % 2 ? { a: -k, b: k - 1 } : { a: k + 1, b: -k - 2 })),
+    );
   });
 
   it("reaches one member through field, on the host and in the kernel", async () => {
@@ -36,8 +64,16 @@ onEverySpace("structs", () => {
     expect(await elementsOf(particles.field("cell"))).toEqual(tabulate(35, (k) => 65535 - k));
   });
 
-  it.each([["c64", c64], ["c128", c128]])("computes with %s", (_, dtype) =>
-    expectAsJavaScript((p, q) => complex.add(complex.mul(p, complex.conj(q)), p), { a: complexes(1), b: complexes(2), input: dtype }));
+  it.each([
+    ["c64", c64],
+    ["c128", c128],
+  ])("computes with %s", (_, dtype) =>
+    expectAsJavaScript((p, q) => complex.add(complex.mul(p, complex.conj(q)), p), {
+      a: complexes(1),
+      b: complexes(2),
+      input: dtype,
+    }),
+  );
 
   it("sums structs into a struct", async () => {
     const values = complexes(3);

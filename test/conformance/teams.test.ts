@@ -1,6 +1,20 @@
 // Teams: a body that runs once, nested patterns at three levels, and scratch memory.
 import {
-  c64, combine, f32, f64, i32, Max, MinLoc, parallelFor, parallelReduce, reducer, Sum, teamPolicy, u8, view, viewFrom,
+  c64,
+  combine,
+  f32,
+  f64,
+  i32,
+  Max,
+  MinLoc,
+  parallelFor,
+  parallelReduce,
+  reducer,
+  Sum,
+  teamPolicy,
+  u8,
+  view,
+  viewFrom,
 } from "@granum/core";
 import { expect, it } from "vitest";
 import { elementsOf, expectError, onEverySpace, randomIntegers, tabulate } from "../support/index.js";
@@ -14,7 +28,9 @@ onEverySpace("teams", (space) => {
     const total = await parallelReduce("ranks", teamPolicy(5, { teamSize }), (team) => {
       const t = team.leagueRank;
       once[t] += team.leagueSize * 1000 + team.size;
-      team.threads((rank) => { ranks[t][rank] += t + rank + 1; });
+      team.threads((rank) => {
+        ranks[t][rank] += t + rank + 1;
+      });
       return team.parallelReduce(team.size, (k) => ranks[t][team.size - 1 - k]);
     });
     const expected = tabulate(5 * teamSize, (k) => Math.floor(k / teamSize) + (k % teamSize) + 1);
@@ -40,7 +56,10 @@ onEverySpace("teams", (space) => {
     parallelFor("rows", teamPolicy(5), (team) => {
       const row = team.leagueRank;
       const { total, peak } = team.parallelReduce(
-        rowMap[row], rowMap[row + 1], (k) => ({ total: x[k], peak: x[k] }), combine({ total: Sum, peak: Max }),
+        rowMap[row],
+        rowMap[row + 1],
+        (k) => ({ total: x[k], peak: x[k] }),
+        combine({ total: Sum, peak: Max }),
       );
       out[row][0] = total;
       out[row][1] = peak;
@@ -55,9 +74,13 @@ onEverySpace("teams", (space) => {
     parallelFor("transpose", teamPolicy(6), (team) => {
       const [row, column] = [Math.floor(team.leagueRank / 3) * 8, (team.leagueRank % 3) * 8];
       const tile = team.scratch(f64, [8, 9]);
-      team.parallelFor([8, 8], (r, c) => { tile[r][c] = A[row + r][column + c]; });
+      team.parallelFor([8, 8], (r, c) => {
+        tile[r][c] = A[row + r][column + c];
+      });
       team.barrier();
-      team.parallelFor([8, 8], (c, r) => { At[column + c][row + r] = tile[r][c]; });
+      team.parallelFor([8, 8], (c, r) => {
+        At[column + c][row + r] = tile[r][c];
+      });
     });
     expect(await elementsOf(At)).toEqual(await elementsOf(A.transpose()));
   });
@@ -81,7 +104,9 @@ onEverySpace("teams", (space) => {
     const length = space.name === "debug" ? 3000 : 70_000;
     const total = await parallelReduce("large", teamPolicy(3), (team) => {
       const big = team.scratch(i32, [length]);
-      team.parallelFor(length, (k) => { big[k] += k + team.leagueRank; });
+      team.parallelFor(length, (k) => {
+        big[k] += k + team.leagueRank;
+      });
       return team.parallelReduce(length, (k) => big[length - 1 - k]);
     });
     expect(total).toBe((3 * length * (length - 1)) / 2 + 3 * length);
@@ -93,15 +118,21 @@ onEverySpace("teams", (space) => {
       const own = team.perThread(i32, [2]);
       const shared = team.scratch(i32, [6]);
       for (let step = 1; step <= 3; step++) {
-        team.threads((rank) => { shared[rank] = rank * step + team.leagueRank; });
+        team.threads((rank) => {
+          shared[rank] = rank * step + team.leagueRank;
+        });
         team.threads((rank) => {
           for (let k = 0; k < 2; k++) own[rank][k] += shared[(rank + k + 1) % 6];
         });
       }
-      team.threads((rank) => { out[team.leagueRank][rank] = 100 * own[rank][0] + own[rank][1]; });
+      team.threads((rank) => {
+        out[team.leagueRank][rank] = 100 * own[rank][0] + own[rank][1];
+      });
     });
     const gathered = (t, from) => 6 * (from % 6) + 3 * t;
-    expect(await elementsOf(out)).toEqual(tabulate(18, (k) => 100 * gathered(Math.floor(k / 6), k + 1) + gathered(Math.floor(k / 6), k + 2)));
+    expect(await elementsOf(out)).toEqual(
+      tabulate(18, (k) => 100 * gathered(Math.floor(k / 6), k + 1) + gathered(Math.floor(k / 6), k + 2)),
+    );
   });
 
   it("steers patterns by what the team has stored, and returns early", async () => {
@@ -125,7 +156,9 @@ onEverySpace("teams", (space) => {
     const slots = view("slots", i32, [20 * 7]);
     parallelFor("claim", teamPolicy(20), (team) => {
       const first = next.atomicAdd(7);
-      team.parallelFor(first, first + 7, (k) => { slots[k] += k - first + 1; });
+      team.parallelFor(first, first + 7, (k) => {
+        slots[k] += k - first + 1;
+      });
     });
     expect([await elementsOf(next), await elementsOf(slots)]).toEqual([[140], tabulate(140, (k) => (k % 7) + 1)]);
   });
@@ -136,7 +169,13 @@ onEverySpace("teams", (space) => {
     parallelFor("scan rows", teamPolicy(4, { teamSize }), (team) => {
       const row = A[team.leagueRank];
       out[team.leagueRank][0] = team.parallelReduce(150, (j) => row[j], MinLoc).loc;
-      out[team.leagueRank][1] = team.parallelScan(150, (j) => row[j], (j, before) => { row[j] = before; });
+      out[team.leagueRank][1] = team.parallelScan(
+        150,
+        (j) => row[j],
+        (j, before) => {
+          row[j] = before;
+        },
+      );
     });
     const rows = tabulate(4, (t) => data.slice(150 * t, 150 * t + 150));
     expect(await elementsOf(out)).toEqual(rows.flatMap((row) => [row.indexOf(Math.min(...row)), sum(row)]));
@@ -148,8 +187,11 @@ onEverySpace("teams", (space) => {
       identity: { value: 0, scale: 1 },
       join: (a, b) => ({ value: (a.value * b.scale + b.value) % 9973, scale: (a.scale * b.scale) % 9973 }),
     });
-    const result = await parallelReduce("digits", teamPolicy(1, { teamSize: 24 }), (team) =>
-      team.parallelReduce(333, (j) => ({ value: j % 10, scale: 10 }), digits).value);
+    const result = await parallelReduce(
+      "digits",
+      teamPolicy(1, { teamSize: 24 }),
+      (team) => team.parallelReduce(333, (j) => ({ value: j % 10, scale: 10 }), digits).value,
+    );
     expect(result).toBe(tabulate(333, (j) => j % 10).reduce((value, digit) => (value * 10 + digit) % 9973));
   });
 
@@ -159,11 +201,22 @@ onEverySpace("teams", (space) => {
     const total = await parallelReduce("three levels", teamPolicy(3, { teamSize: 5, vectorLength }), (team) =>
       team.parallelReduce(11, (j) => {
         const line = A[team.leagueRank][j];
-        team.vectorFor(j, 13, (k) => { line[k] *= 2; });
-        const all = team.vectorScan(13, (k) => line[k], (k, _, through) => { line[k] = through; });
+        team.vectorFor(j, 13, (k) => {
+          line[k] *= 2;
+        });
+        const all = team.vectorScan(
+          13,
+          (k) => line[k],
+          (k, _, through) => {
+            line[k] = through;
+          },
+        );
         return all + team.vectorReduce(j, (k) => line[k]);
-      }));
-    const lines = tabulate(33, (l) => data.slice(13 * l, 13 * l + 13).map((value, k) => (k >= l % 11 ? 2 * value : value)));
+      }),
+    );
+    const lines = tabulate(33, (l) =>
+      data.slice(13 * l, 13 * l + 13).map((value, k) => (k >= l % 11 ? 2 * value : value)),
+    );
     const scanned = lines.map((line) => line.map((_, k) => sum(line.slice(0, k + 1))));
     expect(await elementsOf(A)).toEqual(scanned.flat());
     expect(total).toBe(sum(scanned.map((line, l) => line[12] + sum(line.slice(0, l % 11)))));
@@ -171,7 +224,9 @@ onEverySpace("teams", (space) => {
 
   it("runs more teams than one dispatch dimension has", async () => {
     const n = space.name === "debug" ? 700 : 66_001;
-    expect(await parallelReduce("league", teamPolicy(n, { teamSize: 2 }), (team) => team.leagueRank)).toBe((n * (n - 1)) / 2);
+    expect(await parallelReduce("league", teamPolicy(n, { teamSize: 2 }), (team) => team.leagueRank)).toBe(
+      (n * (n - 1)) / 2,
+    );
   });
 
   it("reports a fault in a nested pattern, and does not hang at the barrier", async () => {
@@ -179,7 +234,9 @@ onEverySpace("teams", (space) => {
     const run = (extra) =>
       parallelReduce("overrun", teamPolicy(2, { teamSize: 8 }), (team) => {
         const tile = team.scratch(i32, [10]);
-        team.parallelFor(10, (k) => { tile[k] = x[k + extra * team.leagueRank] + 1; });
+        team.parallelFor(10, (k) => {
+          tile[k] = x[k + extra * team.leagueRank] + 1;
+        });
         return team.parallelReduce(10, (k) => tile[k]);
       });
     await expectError(() => run(1), "bounds", '"overrun"', '"x"', "10");

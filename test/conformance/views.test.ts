@@ -1,13 +1,51 @@
 // Views on every space: dtypes, shapes, windows on the same elements, and their use inside kernels.
 import {
-  ALL, createMirror, createMirrorView, deepCopy, defaultSpace, f32, f64, fence, HostSpace, i8, i16, i32, i64,
-  parallelFor, parallelReduce, resize, SharedSpace, toArray, u8, u16, u32, u64, view, viewFrom,
+  ALL,
+  createMirror,
+  createMirrorView,
+  deepCopy,
+  defaultSpace,
+  f32,
+  f64,
+  fence,
+  HostSpace,
+  i8,
+  i16,
+  i32,
+  i64,
+  parallelFor,
+  parallelReduce,
+  resize,
+  SharedSpace,
+  toArray,
+  u8,
+  u16,
+  u32,
+  u64,
+  view,
+  viewFrom,
 } from "@granum/core";
 import { expect, it } from "vitest";
-import { elementsOf, expectError, onEverySpace, randomIntegers, randomReals, stored, tabulate } from "../support/index.js";
+import {
+  elementsOf,
+  expectError,
+  onEverySpace,
+  randomIntegers,
+  randomReals,
+  stored,
+  tabulate,
+} from "../support/index.js";
 
 const counting = (extents, options = {}) =>
-  viewFrom("A", i32, tabulate(extents.reduce((a, b) => a * b, 1), (k) => k + 1), { extents, ...options });
+  viewFrom(
+    "A",
+    i32,
+    tabulate(
+      extents.reduce((a, b) => a * b, 1),
+      (k) => k + 1,
+    ),
+    { extents, ...options },
+  );
 
 onEverySpace("views", (space) => {
   it.each([f32, f64, i8, u8, i16, u16, i32, u32].map((dtype) => [dtype.name, dtype]))(
@@ -56,8 +94,12 @@ onEverySpace("views", (space) => {
     const total = view("total", f64, []);
     await deepCopy(total, 2.5);
     const x = view("x", f64, [3]);
-    parallelFor("read", 3, (i) => { x[i] = total.value * i; });
-    parallelFor("write", 1, () => { total.value = x[1] + x.get(2); });
+    parallelFor("read", 3, (i) => {
+      x[i] = total.value * i;
+    });
+    parallelFor("write", 1, () => {
+      total.value = x[1] + x.get(2);
+    });
     expect(await elementsOf(total)).toEqual([7.5]);
   });
 
@@ -78,7 +120,9 @@ onEverySpace("views", (space) => {
     expect(await elementsOf(A.subview(3, 4))).toEqual([20]);
     expect(await elementsOf(A.transpose().subview([3, 5], [0, 4, 3]))).toEqual([4, 19, 5, 20]);
     const part = A.subview([1, 4, 2], [0, 5, 2]);
-    parallelFor("negate", part.extents, (i, j) => { part[i][j] = -part[i][j]; });
+    parallelFor("negate", part.extents, (i, j) => {
+      part[i][j] = -part[i][j];
+    });
     const negated = [6, 8, 10, 16, 18, 20];
     expect(await elementsOf(A)).toEqual(tabulate(20, (k) => (negated.includes(k + 1) ? -k - 1 : k + 1)));
   });
@@ -148,7 +192,9 @@ onEverySpace("views", (space) => {
   it("frees memory only once queued work is done with it", async () => {
     const x = counting([300]);
     const y = view("y", i32, [300]);
-    parallelFor("double", 300, (i) => { y[i] = 2 * x[i]; });
+    parallelFor("double", 300, (i) => {
+      y[i] = 2 * x[i];
+    });
     x.dispose();
     viewFrom("reuse", i32, randomIntegers(300, 5));
     expect(await elementsOf(y)).toEqual(tabulate(300, (k) => 2 * k + 2));
@@ -162,7 +208,9 @@ onEverySpace("views", (space) => {
     }
     const x = make();
     x[0] = 10;
-    parallelFor("scale", 3, (i) => { x[i] *= 2; });
+    parallelFor("scale", 3, (i) => {
+      x[i] *= 2;
+    });
     if (space.onHost) expect(x.memory).toBe(HostSpace);
     else expect(() => x[0]).toThrow(/unfinished work.*fence/);
     await fence();

@@ -2,4 +2,5 @@
 export * from "./data.js";
 export * from "./expectations.js";
 export * from "./oracle.js";
+export * from "./programs.js";
 export * from "./spaces.js";

@@ -40,7 +40,10 @@ export function withoutNegativeZero(values: readonly unknown[]): unknown[] {
 }
 
 /** Stores `formula(a[i], b[i], i)` for each index, in a kernel and in JavaScript. */
-export async function evaluate(formula: Formula, operands: Operands = {}): Promise<{ actual: never[]; expected: never[] }> {
+export async function evaluate(
+  formula: Formula,
+  operands: Operands = {},
+): Promise<{ actual: never[]; expected: never[] }> {
   const { input = f64, output = input } = operands;
   const a = stored(input, operands.a ?? randomReals(67, 1, -9, 9));
   const b = stored(input, operands.b ?? (operands.a ? a.toReversed() : randomReals(67, 2, -9, 9)));

@@ -5,7 +5,19 @@ import { show } from "../text.js";
 import { windowIfView } from "../views/record.js";
 import { launch } from "./launch.js";
 import { kernelError } from "./reporter.js";
-import type { ArgumentsOf, Into, Over, Policy, Reducer, Widen } from "./types.js";
+import type {
+  ArgumentsOf,
+  BuiltIn,
+  Into,
+  Over,
+  Policy,
+  Reduced,
+  Reducer,
+  Reducible,
+  ScanReducer,
+  Summed,
+  Widen,
+} from "./types.js";
 
 const usage = {
   for: "parallelFor(label, policy, body)",
@@ -62,15 +74,22 @@ export function parallelFor<const P extends Over>(
   launch("for", label, policy, body as AnyFunction, undefined, undefined, undefined);
 }
 
+/** Runs `body` once per index (or team) and joins what it returns with a built-in or combined reducer. */
+export function parallelReduce<const P extends Over, X extends BuiltIn<string, never, unknown>, V extends Reducible<X>>(
+  label: string,
+  policy: P,
+  body: (...index: ArgumentsOf<P>) => V,
+  reducer: X,
+): Promise<Reduced<X, V, P>>;
 /** Runs `body` once per index (or team) and joins what it returns; by default a sum, member by member. */
-export function parallelReduce<const P extends Over, V extends {}, R = Widen<V>>(
+export function parallelReduce<const P extends Over, V extends {}, R = Summed<V>>(
   label: string,
   policy: P,
   body: (...index: ArgumentsOf<P>) => V,
   reducer?: Reducer<V, R>,
 ): Promise<R>;
 /** Leaves the result in the space, with no round trip to the host. */
-export function parallelReduce<const P extends Over, V extends {}, R = Widen<V>>(
+export function parallelReduce<const P extends Over, V extends {}, R = Summed<V>>(
   label: string,
   policy: P,
   body: (...index: ArgumentsOf<P>) => V,
@@ -90,7 +109,7 @@ export function parallelScan<V extends {}>(
   policy: number | Policy<[number]>,
   value: (i: number) => V,
   write: (i: number, before: Widen<V>, through: Widen<V>) => void,
-  reducer?: Reducer<NoInfer<Widen<V>>>,
+  reducer?: ScanReducer<V>,
 ): Promise<Widen<V>>;
 /** Leaves the total in the space, with no round trip to the host. */
 export function parallelScan<V extends {}>(

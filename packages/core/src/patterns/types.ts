@@ -62,16 +62,60 @@ export interface Located<Value = number, Place = number> {
   readonly loc: Place;
 }
 
-/** A built-in reducer that gives what it takes: one of `Kinds`, or an object or array of them, member by member. */
-export interface Memberwise<Kinds> {
-  /** Carries types only, and is never set. */
-  readonly types?: <V extends Kinds | object>(value: V) => Widen<V>;
+/** A reducer that core brings. Its types are those for numbers, and the patterns widen them by its `kind`. */
+export interface BuiltIn<Kind extends string, V = number, R = V> extends Reducer<V, R> {
+  readonly kind: Kind;
 }
+/** A built-in reducer that gives what it takes: numbers or bigints, or objects and arrays of them, member by member. */
+export type Memberwise = BuiltIn<"Sum" | "Prod" | "Min" | "Max" | "BAnd" | "BOr">;
+/** What `combine` makes of these members. */
+export interface Combined<M>
+  extends BuiltIn<
+    "combine",
+    { [K in keyof M]: M[K] extends Reducer<infer V, unknown> ? V : never },
+    { [K in keyof M]: M[K] extends Reducer<never, infer R> ? R : never }
+  > {
+  readonly members: M;
+}
+/** What a body may return under the reducer `X`. */
+export type Reducible<X> = X extends { members: infer M }
+  ? { [K in keyof M]: Reducible<M[K]> }
+  : X extends Memberwise
+    ? number | bigint | boolean | object
+    : X extends { kind: string }
+      ? number | bigint | boolean
+      : X extends Reducer<infer V, unknown>
+        ? V
+        : never;
+/** Booleans add up to a number. */
+export type Summed<V> = V extends number | boolean
+  ? number
+  : V extends bigint
+    ? bigint
+    : { [K in keyof V]: Summed<V[K]> };
+/** The result of the reducer `X` on values of type `V`, under the policy `P`. */
+export type Reduced<X, V, P> = X extends { members: infer M }
+  ? { [K in keyof M]: Reduced<M[K], V[K & keyof V], P> }
+  : X extends Memberwise
+    ? Summed<V>
+    : X extends { kind: "MinLoc" | "MaxLoc" }
+      ? Located<Summed<V>, PlaceOf<P>>
+      : X extends { kind: "MinMax" }
+        ? { min: Summed<V>; max: Summed<V> }
+        : X extends { kind: "MinMaxLoc" }
+          ? { min: Located<Summed<V>, PlaceOf<P>>; max: Located<Summed<V>, PlaceOf<P>> }
+          : X extends Reducer<never, infer R>
+            ? R
+            : never;
+/** How a location is given under the policy `P`. */
+export type PlaceOf<P> = ArgumentsOf<P> extends [unknown] ? number : ArgumentsOf<P>;
+/** A scan's reducer, which gives what it takes. */
+export type ScanReducer<V> = Reducer<NoInfer<Widen<V>>> | Memberwise;
 
 /** The options of a reduction or scan that leaves its total in the space. */
 export interface Into<V, R> {
   into: View<DType<R>, 0>;
-  reducer?: Reducer<V, R>;
+  reducer?: Reducer<V, R> | BuiltIn<string, never, unknown>;
 }
 
 /** Runs a body for each index of a range inside a team's body. */
@@ -82,12 +126,23 @@ export interface NestedFor {
 
 /** Joins what a body returns for each index of a range inside a team's body. */
 export interface NestedReduce {
-  <const P extends Extents, V extends {}, R = Widen<V>>(
+  <const P extends Extents, X extends BuiltIn<string, never, unknown>, V extends Reducible<X>>(
+    extents: P,
+    body: (...index: ArgumentsOf<P>) => V,
+    reducer: X,
+  ): Reduced<X, V, P>;
+  <X extends BuiltIn<string, never, unknown>, V extends Reducible<X>>(
+    begin: number,
+    end: number,
+    body: (j: number) => V,
+    reducer: X,
+  ): Reduced<X, V, number>;
+  <const P extends Extents, V extends {}, R = Summed<V>>(
     extents: P,
     body: (...index: ArgumentsOf<P>) => V,
     reducer?: Reducer<V, R>,
   ): R;
-  <V extends {}, R = Widen<V>>(begin: number, end: number, body: (j: number) => V, reducer?: Reducer<V, R>): R;
+  <V extends {}, R = Summed<V>>(begin: number, end: number, body: (j: number) => V, reducer?: Reducer<V, R>): R;
 }
 
 /** A prefix scan over a range inside a team's body. It returns the total. */
@@ -96,14 +151,14 @@ export interface NestedScan {
     count: number,
     value: (j: number) => V,
     write: (j: number, before: Widen<V>, through: Widen<V>) => void,
-    reducer?: Reducer<NoInfer<Widen<V>>>,
+    reducer?: ScanReducer<V>,
   ): Widen<V>;
   <V extends {}>(
     begin: number,
     end: number,
     value: (j: number) => V,
     write: (j: number, before: Widen<V>, through: Widen<V>) => void,
-    reducer?: Reducer<NoInfer<Widen<V>>>,
+    reducer?: ScanReducer<V>,
   ): Widen<V>;
 }
 

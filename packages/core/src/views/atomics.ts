@@ -51,7 +51,7 @@ export function atomic(window: Window, method: AtomicMethod, args: readonly unkn
     const sameWord = (offset: number): boolean => bytes.getUint32(at + offset) === operandBytes.getUint32(offset);
     if (sameWord(0) && sameWord(width - 4)) codec.write(bytes, at, operands[1]);
   } else {
-    codec.write(bytes, at, updates[method](old, codec.read(operandBytes, 0) as number) as never);
+    codec.write(bytes, at, (updates[method] as Update)(old, codec.read(operandBytes, 0) as number) as never);
   }
   return old;
 }
