@@ -59,6 +59,8 @@ export interface Atomic {
 export interface Allocate {
   readonly kind: "allocate";
   readonly buffer: Buffer;
+  /** Set where every element is stored before it is loaded, so that the zero fill can be skipped. */
+  readonly uninitialised?: boolean;
 }
 
 export interface If {

@@ -1,0 +1,220 @@
+// Builds a capture plan while the front end reads the first launch's captures.
+import { constant, type Expr, type Parameter, parameter } from "../ir/expr.js";
+import type { Type } from "../ir/types.js";
+import { Refusal } from "../source.js";
+import {
+  aliasOf,
+  CapturePlan,
+  type ClosureOf,
+  type Derive,
+  isArray,
+  readBigint,
+  readTable,
+  readView,
+  recordOf,
+  Step,
+  Test,
+  Via,
+} from "./plan.js";
+import type { AnyFunction, Closure, ViewRecord } from "./protocol.js";
+import { type Frame, type KernelRequest, maxLaunchValues } from "./request.js";
+
+/** A value from the host. With no `step` it is a constant of the program, which no launch reads again. */
+export interface Captured {
+  readonly value: unknown;
+  /** The path, as the user wrote it. */
+  readonly name: string;
+  readonly step?: number;
+}
+
+const itself = (value: unknown): unknown => value;
+
+export class CaptureRecorder {
+  readonly #steps: Step[] = [];
+  readonly #paths = new Map<string, Captured>();
+  readonly #closures = new Map<number, Closure>();
+  readonly #viewSteps = new Map<unknown, Captured>();
+  readonly #parameters = new Map<number, Parameter>();
+  readonly #fixed = new Map<number, number>();
+  viewCount = 0;
+
+  constructor(
+    private readonly frame: Frame,
+    private readonly closureOf: ClosureOf,
+    /** Starts past the range's bounds. */
+    public valueCount: number,
+  ) {}
+
+  get fixedCount(): number {
+    return this.#fixed.size;
+  }
+
+  root(request: KernelRequest, key: "body" | "write" | "reducer" | "into"): Captured {
+    return this.#path(key, key, () => [new Step(Via.request, 0, key), request[key]]);
+  }
+
+  variable(fn: Captured, closure: Closure, index: number): Captured {
+    const name = closure.site.names[index];
+    if (fn.step === undefined) return { value: closure.read(index), name };
+    const parent = fn.step;
+    return this.#path(`${parent} ${name}`, name, () => [new Step(Via.variable, parent, index), closure.read(index)]);
+  }
+
+  property(object: Captured, key: string | number): Captured {
+    const name = typeof key === "number" ? `${object.name}[${key}]` : `${object.name}.${key}`;
+    const read = (): unknown => (object.value as Record<PropertyKey, unknown>)[key];
+    if (object.step === undefined) return { value: read(), name };
+    const parent = object.step;
+    return this.#path(`${parent}.${key}`, name, () => [new Step(Via.property, parent, key), read()]);
+  }
+
+  /** The result of `derive`, which every launch computes again. `tag` tells it from others on the same values. */
+  derived(tag: string, derive: Derive, from: Captured, other: Captured = from): Captured {
+    const read = (): unknown => derive(from.value as never, other.value as never);
+    if (from.step === undefined && other.step === undefined) return { value: read(), name: from.name };
+    const [first, second] = [this.#stepOf(from), this.#stepOf(other)];
+    return this.#path(`${first}:${second}:${tag}`, from.name, () => [
+      new Step(Via.derived, first, 0, derive, second),
+      read(),
+    ]);
+  }
+
+  /** Makes the kernel depend on this very value. */
+  pin(captured: Captured): Captured {
+    if (captured.step !== undefined)
+      Object.assign(this.#steps[captured.step], { test: Test.identical, expected: captured.value });
+    return { value: captured.value, name: captured.name };
+  }
+
+  closure(fn: Captured, role: "kernel" | "functor"): Closure {
+    if (fn.step === undefined) return this.closureOf(fn.value as AnyFunction, role);
+    let closure = this.#closures.get(fn.step);
+    if (!closure) {
+      closure = this.closureOf(fn.value as AnyFunction, role);
+      this.#closures.set(fn.step, closure);
+      Object.assign(this.#steps[fn.step], { test: Test.closure, expected: closure.site, role });
+    }
+    return closure;
+  }
+
+  /** The launch value in `slot`, or a constant once it is fixed. */
+  parameter(type: Type, slot: number, name: string): Expr {
+    const fixed = this.#fixed.get(slot);
+    if (fixed !== undefined) return constant(type, fixed);
+    if (!this.#parameters.has(slot)) this.#parameters.set(slot, parameter(type, slot, name));
+    return this.#parameters.get(slot) as Parameter;
+  }
+
+  slotOf(captured: Captured): number {
+    return this.#steps[captured.step as number].slot;
+  }
+
+  /** Compiles for the present value of a parameter. */
+  fix({ slot, type }: Parameter): Expr {
+    const { values } = this.frame;
+    if (type !== "bigint") {
+      this.#fixed.set(slot, values[slot]);
+      return constant(type, values[slot]);
+    }
+    throw new Refusal(
+      "A captured bigint cannot be a constant of the kernel.",
+      "Convert it with Number() before the launch.",
+    );
+  }
+
+  /** Copies an array of numbers at each launch, and gives its first slot. */
+  table(array: Captured): number {
+    const copy = this.derived("table", itself, array);
+    const step = this.#steps[copy.step as number];
+    if (step.test !== Test.table) {
+      step.test = Test.table;
+      step.length = (array.value as ArrayLike<number>).length;
+      step.slot = this.#reserve(step.length + 2);
+      readTable(step, array.value, this.frame.values);
+    }
+    return step.slot;
+  }
+
+  /** Puts a view in the frame, because the kernel touches its elements. */
+  touch(view: Captured): { view: number; alias: number } {
+    const step = this.#steps[view.step as number];
+    if (step.view < 0) {
+      step.view = this.viewCount++;
+      this.frame.views[step.view] = recordOf(view.value) as ViewRecord;
+    }
+    return { view: step.view, alias: aliasOf(this.frame.views, step.view) };
+  }
+
+  finish(): CapturePlan {
+    const aliases = Array.from({ length: this.viewCount }, (_, k) => aliasOf(this.frame.views, k));
+    return new CapturePlan(
+      this.#steps,
+      aliases,
+      [...this.#fixed].map(([slot, value]) => ({ slot, value })),
+    );
+  }
+
+  #stepOf(captured: Captured): number {
+    const { value, name } = captured;
+    return captured.step ?? (this.#add(new Step(Via.derived, 0, 0, () => value), value, name).step as number);
+  }
+
+  #path(path: string, name: string, read: () => [Step, unknown]): Captured {
+    let captured = this.#paths.get(path);
+    if (!captured) {
+      captured = this.#add(...read(), name);
+      this.#paths.set(path, captured);
+    }
+    return captured;
+  }
+
+  #add(step: Step, value: unknown, name: string): Captured {
+    const captured = { value, name, step: this.#steps.push(step) - 1 };
+    const { values } = this.frame;
+    const record = recordOf(value);
+    if (record) {
+      // One view that is reached by two paths is one buffer, so that passes can tell that its elements are the same.
+      const earlier = this.#viewSteps.get(value);
+      if (earlier) {
+        Object.assign(step, { test: Test.sameView, expected: earlier.step });
+        return earlier;
+      }
+      this.#viewSteps.set(value, captured);
+      const rank = record.extents.length;
+      const unitStrides = record.strides.reduce((bits, stride, d) => (stride === 1 ? bits | (1 << d) : bits), 0);
+      Object.assign(step, {
+        test: Test.view,
+        expected: record.element,
+        length: rank,
+        unitStrides,
+        slot: this.#reserve(2 * rank),
+      });
+      readView(step, record, values);
+    } else if (typeof value === "number") {
+      Object.assign(step, { test: Test.number, slot: this.#reserve(1) });
+      values[step.slot] = value;
+    } else if (typeof value === "bigint") {
+      Object.assign(step, { test: Test.bigint, slot: this.#reserve(2) });
+      if (!readBigint(step, value, values)) {
+        throw new Refusal(
+          `The captured bigint "${name}" does not fit in 64 bits.`,
+          "Reduce it with BigInt.asUintN(64, …) first.",
+        );
+      }
+    } else if (typeof value === "function") step.test = Test.function;
+    else if (typeof value === "object" && value !== null) step.test = isArray(value) ? Test.array : Test.object;
+    else step.expected = value;
+    return captured;
+  }
+
+  #reserve(count: number): number {
+    if (this.valueCount + count > maxLaunchValues) {
+      throw new Refusal(
+        `The kernel captures more than ${maxLaunchValues} numbers.`,
+        "Put them in a view, with viewFrom.",
+      );
+    }
+    this.valueCount += count;
+    return this.valueCount - count;
+  }
+}

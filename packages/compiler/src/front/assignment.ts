@@ -1,0 +1,135 @@
+// Assignments, updates and destructuring.
+import type * as js from "acorn";
+import { literal } from "../ir/build.js";
+import { toNumeric } from "./coerce.js";
+import type { Context } from "./context.js";
+import { evaluate, keyOf, logical, readVariable } from "./expressions.js";
+import { dispatch } from "./flow.js";
+import {
+  type Cell,
+  findCell,
+  isNothing,
+  type Known,
+  knownNumber,
+  localArray,
+  localObject,
+  nothing,
+  scalar,
+} from "./known.js";
+import { getField, getMember, itemsOf, keysOf, propertyName, setMember } from "./members.js";
+import { binary } from "./operators.js";
+
+/** Somewhere to read and write, with its object and key already evaluated. */
+interface Place {
+  get(): Known;
+  set(value: Known): void;
+}
+
+function placeOf(cx: Context, node: js.AnyNode): Place {
+  if (node.type === "MemberExpression") {
+    const object = evaluate(cx, node.object);
+    const key = keyOf(cx, node.property, node.computed);
+    return {
+      get: () => cx.at(node, () => getMember(cx, object, key)),
+      set: (value) => cx.at(node, () => setMember(cx, object, key, value)),
+    };
+  }
+  const { name } = node as js.Identifier;
+  const cell = findCell(cx.scope, name) ?? cx.refuseSharedWrite(`the captured variable "${name}"`);
+  return {
+    get: () => readVariable(cx, name),
+    set(value): void {
+      readVariable(cx, name);
+      if (cell.constant) cx.refuse(`"${name}" is a constant.`, "Declare it with let.");
+      cx.assign(cell, value);
+    },
+  };
+}
+
+/** Gives `value` to the names of a pattern, as their declaration or as an assignment. */
+export function bind(cx: Context, pattern: js.Pattern, value: Known, declares: boolean): void {
+  switch (pattern.type) {
+    case "AssignmentPattern": {
+      const given = dispatch(cx, value, (option) => (isNothing(option) ? evaluate(cx, pattern.right) : option));
+      bind(cx, pattern.left, given, declares);
+      break;
+    }
+    case "ArrayPattern":
+      cx.at(pattern, () => bindArray(cx, pattern.elements, value, declares));
+      break;
+    case "ObjectPattern":
+      cx.at(pattern, () => bindObject(cx, pattern, value, declares));
+      break;
+    default:
+      if (declares) cx.set(findCell(cx.scope, (pattern as js.Identifier).name) as Cell, value);
+      else placeOf(cx, pattern).set(value);
+  }
+}
+
+export function bindItems(
+  cx: Context,
+  patterns: readonly (js.Pattern | null)[],
+  items: readonly Known[],
+  declares: boolean,
+): void {
+  for (const [k, pattern] of patterns.entries()) {
+    if (pattern?.type === "RestElement") bind(cx, pattern.argument, localArray(items.slice(k)), declares);
+    else if (pattern) bind(cx, pattern, items[k] ?? nothing, declares);
+  }
+}
+
+function bindArray(cx: Context, patterns: readonly (js.Pattern | null)[], value: Known, declares: boolean): void {
+  const isSimpleChoice = value.kind === "choice" && patterns.at(-1)?.type !== "RestElement";
+  bindItems(
+    cx,
+    patterns,
+    isSimpleChoice ? patterns.map((_, k) => getMember(cx, value, knownNumber(k))) : itemsOf(cx, value),
+    declares,
+  );
+}
+
+function bindObject(cx: Context, pattern: js.ObjectPattern, value: Known, declares: boolean): void {
+  const taken: string[] = [];
+  for (const member of pattern.properties) {
+    if (member.type === "Property") {
+      const key = propertyName(cx, keyOf(cx, member.key, member.computed));
+      taken.push(key);
+      bind(cx, member.value, getField(cx, value, key), declares);
+    } else {
+      const others = keysOf(cx, value).filter((key) => !taken.includes(key));
+      bind(cx, member.argument, localObject(others.map((key) => [key, getField(cx, value, key)])), declares);
+    }
+  }
+}
+
+export function assignment(cx: Context, { left, right, operator }: js.AssignmentExpression): Known {
+  if (left.type === "ArrayPattern" || left.type === "ObjectPattern") {
+    const value = evaluate(cx, right);
+    bind(cx, left, value, false);
+    return value;
+  }
+  const place = placeOf(cx, left);
+  const write = (value: Known): Known => {
+    place.set(value);
+    return value;
+  };
+  const combine = operator.slice(0, -1);
+  if (combine === "") return write(evaluate(cx, right));
+  if (["&&", "||", "??"].includes(combine)) return logical(cx, combine, place.get(), () => write(evaluate(cx, right)));
+  return write(binary(cx, combine, place.get(), evaluate(cx, right)));
+}
+
+/** Istanbul counts with `cov_1a2b3c().s[4]++`. */
+function isCoverageCounter(node: js.AnyNode): boolean {
+  if (node.type === "MemberExpression") return isCoverageCounter(node.object);
+  return node.type === "CallExpression" && node.callee.type === "Identifier" && node.callee.name.startsWith("cov_");
+}
+
+export function update(cx: Context, { argument, operator, prefix }: js.UpdateExpression): Known {
+  if (isCoverageCounter(argument)) return nothing;
+  const place = placeOf(cx, argument);
+  const before = scalar(toNumeric(cx, place.get()));
+  const after = binary(cx, operator[0], before, scalar(literal(before.expr.type, 1)));
+  place.set(after);
+  return prefix ? after : before;
+}

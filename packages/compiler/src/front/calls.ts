@@ -1,0 +1,112 @@
+// Every call is inlined.
+import { type FunctorCall, functorKey } from "../capture/protocol.js";
+import type { Captured } from "../capture/recorder.js";
+import { nextSerial } from "../ir/expr.js";
+import { bindItems } from "./assignment.js";
+import { builtInFor } from "./built-ins.js";
+import { refuseUse } from "./coerce.js";
+import type { Context } from "./context.js";
+import { evaluate } from "./expressions.js";
+import { dispatch, scoped } from "./flow.js";
+import { knownOf, readHost } from "./host-values.js";
+import { type Known, type LocalFunction, newCell, newScope, nothing } from "./known.js";
+import { maxCallDepth } from "./limits.js";
+import { itemsOf } from "./members.js";
+import { executeBlock } from "./statements.js";
+import { hoistedNames, namesIn, parseSite } from "./syntax.js";
+
+const functorOf = (fn: { [functorKey]?: FunctorCall }): FunctorCall | undefined => fn[functorKey];
+
+/** A captured function as if the kernel had declared it. */
+function open(cx: Context, captured: Captured, role: "kernel" | "functor"): LocalFunction {
+  const closure = cx.recorder.closure(captured, role);
+  const { site } = closure;
+  const { node, shift } = parseSite(site);
+  const captures = (name: string): Known => {
+    const index = site.names.indexOf(name);
+    if (index < 0)
+      cx.refuse(`A kernel cannot use "${name}".`, "Name the function's parameters, or gather them with `...rest`.");
+    return readHost(cx, name, () => cx.recorder.variable(captured, closure, index));
+  };
+  return { kind: "function", node, code: { site, shift }, scope: newScope(undefined, captures), born: nextSerial() };
+}
+
+/** The code behind a function value, where it has any. For a functor, that inlines the call that made it. */
+export function resolve(cx: Context, callee: Known): Known {
+  if (callee.kind !== "host" || typeof callee.captured.value !== "function") return callee;
+  const { captured } = callee;
+  const builtIn = builtInFor(cx, captured);
+  if (builtIn) return builtIn;
+  if (!functorOf(captured.value as object)) return open(cx, captured, "kernel");
+
+  const { recorder } = cx;
+  const made = recorder.derived("functor", functorOf, captured);
+  const make = recorder.property(made, "make");
+  const captures = itemsOf(cx, knownOf(cx, recorder.property(made, "captures")));
+  return resolve(cx, inline(cx, open(cx, make, "functor"), captures, nothing, knownOf(cx, make)));
+}
+
+const identityOf = (known: Known): unknown => (known.kind === "host" ? known.captured.value : known);
+const isFunction = (known: Known): boolean => known.kind === "function" || typeof identityOf(known) === "function";
+
+function refuseRecursion(cx: Context, identity: readonly unknown[]): void {
+  const isRepeated = cx.calls.some(
+    (call) => call.identity.length === identity.length && call.identity.every((part, k) => part === identity[k]),
+  );
+  if (isRepeated)
+    cx.refuse(
+      "A kernel cannot use recursion.",
+      "Write it as a loop, with a local typed array for a stack if it needs one.",
+    );
+  if (cx.calls.length >= maxCallDepth) {
+    cx.refuse(
+      `The kernel's calls nest more than ${maxCallDepth} deep.`,
+      "A kernel cannot use recursion: write it as a loop.",
+    );
+  }
+}
+
+/** `self` is the value that the call named, which a named function expression can reach. */
+export function inline(cx: Context, fn: LocalFunction, args: readonly Known[], object: Known, self: Known = fn): Known {
+  const { node, code } = fn;
+  const isArrow = node.type === "ArrowFunctionExpression";
+  const identity = [self, isArrow ? nothing : object, ...args.filter(isFunction)].map(identityOf);
+  refuseRecursion(cx, identity);
+
+  const scope = newScope(fn.scope);
+  const add = (name: string, value: Known | undefined): unknown => scope.cells.set(name, newCell(name, value));
+  if (node.id && node.type === "FunctionExpression") add(node.id.name, self);
+  if (!isArrow) add("this", object);
+  for (const name of hoistedNames(node.body)) add(name, nothing);
+  for (const name of node.params.flatMap(namesIn)) add(name, undefined);
+
+  const run = (): Known => {
+    if (node.async || node.generator) {
+      cx.refuse(
+        `A kernel cannot be ${node.async ? "async" : "a generator"}.`,
+        "Use a plain function, and await the pattern's result instead.",
+      );
+    }
+    bindItems(cx, node.params, args, true);
+    const { body } = node;
+    if (body.type !== "BlockStatement") return evaluate(cx, body);
+    return scoped(cx, node.id?.name ?? "call", (destination) =>
+      cx.withJump({ kind: "return", names: [undefined], destination }, () => executeBlock(cx, body.body)),
+    );
+  };
+  cx.calls.push({ code, callSpan: cx.span(), identity, jumps: [] });
+  try {
+    return cx.inScope(scope, () => cx.at(node, run));
+  } finally {
+    cx.calls.pop();
+  }
+}
+
+export function invoke(cx: Context, callee: Known, args: readonly Known[], object: Known = nothing): Known {
+  return dispatch(cx, callee, (named) =>
+    dispatch(cx, resolve(cx, named), (fn) => {
+      if (fn.kind === "method") return fn.invoke(cx, args);
+      return fn.kind === "function" ? inline(cx, fn, args, object, named) : refuseUse(cx, fn, "a function");
+    }),
+  );
+}

@@ -1,0 +1,131 @@
+// Indexing, loads and stores, for views, scratch, local typed arrays and tables alike.
+import type { Captured } from "../capture/recorder.js";
+import { add, convert, i32, mul } from "../ir/build.js";
+import { type Expr, nextSerial, same, value } from "../ir/expr.js";
+import type { Buffer, OwnBuffer } from "../ir/kernel.js";
+import { loadedType, type Scalar, scalarBytes, sourceTypeOf } from "../ir/types.js";
+import { toBigint, toNumber } from "./coerce.js";
+import type { Context, Region } from "./context.js";
+import { type Indexed, type Known, localObject, type Members, scalar } from "./known.js";
+import { getField } from "./members.js";
+
+export function ownBuffer(kind: OwnBuffer["kind"], name: string, element: Scalar, length: number): OwnBuffer {
+  const stored = loadedType(element);
+  return {
+    kind,
+    name,
+    scalar: stored,
+    pitch: scalarBytes[stored],
+    length,
+    narrow: stored === element ? undefined : element,
+  };
+}
+
+export function flatArray(buffer: Buffer, length: number, title: string, captured?: Captured): Indexed {
+  const storage = { title, captured, members: (): Members => buffer, born: nextSerial() };
+  return {
+    kind: "indexed",
+    family: "array",
+    storage,
+    offset: i32(0),
+    extents: [i32(length)],
+    strides: [i32(1)],
+    taken: 0,
+  };
+}
+
+export function buffersOf(members: Members): Buffer[] {
+  return "fields" in members ? Object.values(members.fields).flatMap(buffersOf) : [members];
+}
+
+/** Checks a position against a limit. The message names the view by its label, where it has one. */
+export function boundIn(
+  cx: Context,
+  target: Indexed,
+  at: Expr,
+  limit: Expr,
+  [first, ...rest]: readonly string[],
+): Expr {
+  const [buffer] = buffersOf(target.storage.members());
+  if (buffer?.kind === "view") return cx.bound(at, limit, [first, ...rest], buffer.view);
+  return cx.bound(at, limit, [`${target.storage.title} ${first}`, ...rest]);
+}
+
+export function checkIndex(cx: Context, target: Indexed, at: Expr, dimension: number): Expr {
+  const isLine = target.taken + target.extents.length === 1;
+  const where = isLine
+    ? `: its ${target.family === "view" ? "extent" : "length"} is `
+    : ` in dimension ${target.taken + dimension}: its extent there is `;
+  return boundIn(cx, target, at, target.extents[dimension], ["has no index ", where, "."]);
+}
+
+export function requireOwnRank(cx: Context, at: Expr | undefined): void {
+  let region: Region | undefined = cx.region;
+  while (region && region.level !== "ranks") region = region.outer;
+  if (region && at && same(at, convert("number", region.indices[0]))) return;
+  cx.refuse(
+    "The first index of a perThread view must be the rank that team.threads gives, unchanged.",
+    "To share values between threads, use team.scratch.",
+  );
+}
+
+/** Fixes the first index. At rank 0 the result is the element's place. */
+export function take(cx: Context, target: Indexed, at: Expr): Indexed {
+  if (target.extents.length === 0) cx.refuse("A view of rank 0 takes no index.", "Use .value.");
+  const rest = {
+    ...target,
+    extents: target.extents.slice(1),
+    strides: target.strides.slice(1),
+    taken: target.taken + 1,
+  };
+  if (!target.needsRank)
+    return { ...rest, offset: add(target.offset, mul(checkIndex(cx, target, at, 0), target.strides[0])) };
+  requireOwnRank(cx, at);
+  return { ...rest, needsRank: false };
+}
+
+/** `target[at]`: an element, or a view of one rank less. */
+export function index(cx: Context, target: Indexed, at: Expr): Known {
+  const rest = take(cx, target, at);
+  return rest.extents.length === 0 ? loadElement(cx, rest) : rest;
+}
+
+function requireElement(cx: Context, { extents, taken }: Indexed): void {
+  if (extents.length === 0) return;
+  cx.refuse(
+    `This gives ${taken} of the ${taken + extents.length} indices that an element of the view needs.`,
+    "Give one for each dimension.",
+  );
+}
+
+export function loadElement(cx: Context, place: Indexed): Known {
+  requireElement(cx, place);
+  const load = (members: Members): Known => {
+    if ("fields" in members)
+      return localObject(
+        Object.entries(members.fields).map(([key, field]) => [key, load(field)]),
+        { snapshot: true },
+      );
+    const result = value(sourceTypeOf(members.scalar), members.name);
+    cx.emit({ kind: "load", result, buffer: members, index: place.offset, span: cx.span() });
+    return scalar(result);
+  };
+  return load(place.storage.members());
+}
+
+export function toElement(cx: Context, buffer: Buffer, known: Known): Expr {
+  return sourceTypeOf(buffer.scalar) === "bigint" ? toBigint(cx, known) : toNumber(cx, known);
+}
+
+export function storeElement(cx: Context, place: Indexed, element: Known): void {
+  requireElement(cx, place);
+  // Every member is read before any is stored, as a getter might read the element that is being replaced.
+  const gather = (members: Members, known: Known): [Buffer, Expr][] =>
+    "fields" in members
+      ? Object.entries(members.fields).flatMap(([key, field]) => gather(field, getField(cx, known, key)))
+      : [[members, toElement(cx, members, known)]];
+  for (const [buffer, stored] of gather(place.storage.members(), element)) {
+    if (buffer.kind === "local" && place.storage.born < cx.region.born) cx.refuseSharedWrite("a local array");
+    cx.emit({ kind: "store", buffer, index: place.offset, value: stored, span: cx.span() });
+  }
+}

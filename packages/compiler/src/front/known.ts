@@ -1,0 +1,188 @@
+// What the front end knows about a JavaScript value. Only scalars are left for run time: the rest is resolved here.
+import type { Captured } from "../capture/recorder.js";
+import { bool, number } from "../ir/build.js";
+import { type Expr, nextSerial } from "../ir/expr.js";
+import type { Buffer } from "../ir/kernel.js";
+import type { FunctionSite } from "../source.js";
+import type { Context } from "./context.js";
+import type { FunctionNode } from "./syntax.js";
+
+/** A variable, or a field of a local object. */
+export interface Cell {
+  /** Undefined before a `let` or `const` is reached. */
+  value: Known | undefined;
+  readonly name: string;
+  readonly born: number;
+  readonly constant: boolean;
+}
+
+export interface Scope {
+  readonly cells: Map<string, Cell>;
+  readonly outer?: Scope;
+  /** Reads what the function captured from the host. Only the outermost scope has it. */
+  readonly captures?: (name: string) => Known;
+  readonly born: number;
+}
+
+/** A number, a bigint or a boolean. */
+export interface Scalar {
+  readonly kind: "scalar";
+  readonly expr: Expr;
+}
+export interface Primitive {
+  readonly kind: "primitive";
+  readonly value: string | symbol | null | undefined;
+}
+/** A string with numbers in it, which only console.log and Error accept. */
+export interface Text {
+  readonly kind: "text";
+  readonly pieces: readonly (string | Expr)[];
+  readonly born: number;
+}
+/** An object or array literal. */
+export interface LocalObject {
+  readonly kind: "object";
+  readonly cells: Map<string, Cell>;
+  readonly isArray: boolean;
+  readonly born: number;
+  /** A copy of a struct element: a write to it would be lost. */
+  readonly snapshot?: boolean;
+  /** A merge copied this object, or made it as a copy, and the two may still be the same in JavaScript. */
+  entangled?: boolean;
+}
+/** A captured object, array or function. */
+export interface Host {
+  readonly kind: "host";
+  readonly captured: Captured;
+}
+export interface LocalFunction {
+  readonly kind: "function";
+  readonly node: FunctionNode;
+  readonly code: Code;
+  readonly scope: Scope;
+  readonly born: number;
+  readonly isGetter?: boolean;
+}
+export interface Code {
+  readonly site: FunctionSite;
+  readonly shift: number;
+}
+export type Invoke = (cx: Context, args: readonly Known[]) => Known;
+/** A method that the compiler implements, bound to its object. */
+export interface Method {
+  readonly kind: "method";
+  readonly invoke: Invoke;
+  readonly born: number;
+}
+
+/** One buffer for each scalar of an element. */
+export type Members = Buffer | { readonly fields: Readonly<Record<string, Members>> };
+export interface Storage {
+  /** How messages name it where it has no label. */
+  readonly title: string;
+  readonly captured?: Captured;
+  /** Lazy, so that a kernel that reads only a view's extents does not need its memory. */
+  members(): Members;
+  readonly born: number;
+  readonly isField?: boolean;
+}
+/** A view, scratch, a local typed array or a table. */
+export interface Indexed {
+  readonly kind: "indexed";
+  readonly family: "view" | "array";
+  readonly storage: Storage;
+  /** All i32. */
+  readonly offset: Expr;
+  readonly extents: readonly Expr[];
+  readonly strides: readonly Expr[];
+  /** Dimensions that `A[i]` has already taken, for messages. */
+  readonly taken: number;
+  /** Per-thread storage whose first index, the rank, is still to come. */
+  readonly needsRank?: boolean;
+}
+export interface Team {
+  readonly kind: "team";
+  readonly rank: Expr;
+  readonly league: Expr;
+  readonly size: number;
+}
+/** One of several values of different kinds; the i32 `selector` says which. */
+export interface Choice {
+  readonly kind: "choice";
+  readonly selector: Expr;
+  readonly options: readonly Plain[];
+}
+/** Something that could not be carried across a branch or a loop. Only using it is an error. */
+export interface Lost {
+  readonly kind: "lost";
+}
+
+export type Plain = Scalar | Primitive | Text | LocalObject | Host | LocalFunction | Method | Indexed | Team | Lost;
+export type Known = Plain | Choice;
+
+export const scalar = (expr: Expr): Scalar => ({ kind: "scalar", expr });
+export const primitive = (value: Primitive["value"]): Primitive => ({ kind: "primitive", value });
+export const knownNumber = (value: number): Scalar => scalar(number(value));
+export const knownBool = (value: boolean): Scalar => scalar(bool(value));
+export const nothing: Primitive = { kind: "primitive", value: undefined };
+export const lost: Lost = { kind: "lost" };
+export const method = (invoke: Invoke): Method => ({ kind: "method", invoke, born: nextSerial() });
+export const isNothing = (known: Known): boolean => known.kind === "primitive" && known.value === undefined;
+export const isNullish = (known: Known): boolean => known.kind === "primitive" && (known.value ?? null) === null;
+
+export function newCell(name: string, value: Known | undefined, constant = false): Cell {
+  return { value, name, born: nextSerial(), constant };
+}
+
+export function newScope(outer?: Scope, captures?: Scope["captures"]): Scope {
+  return { cells: new Map(), outer, captures, born: nextSerial() };
+}
+
+export function findCell(scope: Scope | undefined, name: string): Cell | undefined {
+  let inner = scope;
+  while (inner && !inner.cells.has(name)) inner = inner.outer;
+  return inner?.cells.get(name);
+}
+
+export function localObject(
+  fields: Iterable<readonly [string, Known]>,
+  traits: Partial<LocalObject> = {},
+): LocalObject {
+  const cells = new Map<string, Cell>();
+  for (const [key, value] of fields) cells.set(key, newCell(key, value));
+  return { kind: "object", cells, isArray: false, born: nextSerial(), ...traits };
+}
+
+export function localArray(items: readonly Known[]): LocalObject {
+  return localObject(
+    items.map((item, k) => [String(k), item] as const),
+    { isArray: true },
+  );
+}
+
+/** For messages. */
+export function describe(known: Known): string {
+  switch (known.kind) {
+    case "scalar":
+      return known.expr.type === "bool" ? "a boolean" : `a ${known.expr.type}`;
+    case "primitive":
+      return isNullish(known) ? String(known.value) : `a ${typeof known.value}`;
+    case "text":
+      return "a string";
+    case "object":
+      return known.isArray ? "an array" : "an object";
+    case "host":
+      return `the captured ${typeof known.captured.value} "${known.captured.name}"`;
+    case "function":
+    case "method":
+      return "a function";
+    case "indexed":
+      return known.family === "view" ? `a view of rank ${known.extents.length}` : "an array";
+    case "team":
+      return "the team";
+    case "choice":
+      return known.options.map(describe).join(" or ");
+    case "lost":
+      return "a function, array or string that was made in another branch or iteration";
+  }
+}

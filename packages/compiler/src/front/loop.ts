@@ -1,0 +1,127 @@
+// Loops. The body is translated again until the variables that carry values round it can hold all that it leaves.
+import { add, convert, lt, not, number } from "../ir/build.js";
+import { type Expr, nextSerial } from "../ir/expr.js";
+import type { Statement, Variable } from "../ir/statement.js";
+import { type Changes, type Context, type Destination, type Path, unreachable } from "./context.js";
+import { asCounted } from "./counted-loop.js";
+import { branch, changedCells, explore, jump, newDestination } from "./flow.js";
+import { type Cell, knownNumber, newCell, nothing, type Scalar, scalar } from "./known.js";
+import { type Carrier, Merge, type Sample, sampleOf, scalarCarrier, soleVariable } from "./merge.js";
+
+export interface LoopParts {
+  /** Cells that it probably changes. A good guess saves translating it twice. */
+  readonly assigned: readonly Cell[];
+  /** Cells that nothing reads after it. */
+  readonly own: readonly Cell[];
+  /** One pass: the test, the body and the update. */
+  iterate(exit: Destination): void;
+}
+
+interface Attempt {
+  readonly body: Statement[];
+  readonly exit: Destination;
+  readonly back: Path | undefined;
+  readonly paths: readonly Path[];
+  /** The reads at the top of the body. */
+  readonly heads: ReadonlyMap<Variable, Expr>;
+}
+
+const onEntry: Changes = new Map();
+
+function attempt(cx: Context, parts: LoopParts, carriers: ReadonlyMap<Cell, Carrier>, merge: Merge): Attempt {
+  const body: Statement[] = [];
+  const exit = newDestination(cx, "loop");
+  const heads = new Map<Variable, Expr>();
+  cx.region.loops++;
+  const back = explore(cx, body, () => {
+    for (const [cell, carrier] of carriers) cx.set(cell, merge.receive(carrier));
+    for (const read of body) if (read.kind === "read") heads.set(read.variable, read.result);
+    parts.iterate(exit);
+    return nothing;
+  });
+  cx.region.loops--;
+  return { body, exit, back, heads, paths: back ? [...exit.paths, back] : exit.paths };
+}
+
+/** Gives the function that forgets the sites and outward jumps of an attempt that is thrown away. */
+function checkpoint(cx: Context): () => void {
+  const lists: unknown[][] = [cx.sites, ...cx.call.jumps.map((each) => each.destination.paths)];
+  const lengths = lists.map((list) => list.length);
+  return () => {
+    for (const [k, list] of lists.entries()) list.length = lengths[k];
+  };
+}
+
+function settle(cx: Context, parts: LoopParts, carriers: Map<Cell, Carrier>, born: number): Attempt {
+  const samples = new Map<Cell, Sample[]>();
+  const forget = checkpoint(cx);
+  for (;;) {
+    const merge = new Merge(cx, born, true);
+    const tried = attempt(cx, parts, carriers, merge);
+    const cells = changedCells(tried.paths, born);
+    const fits = (cell: Cell): boolean => {
+      const carrier = carriers.get(cell);
+      return carrier !== undefined && tried.paths.every((path) => merge.fits(carrier, sampleOf(path.changes, cell)));
+    };
+    if (cells.every(fits)) return tried;
+
+    const planner = new Merge(cx, born, true);
+    for (const cell of cells) {
+      const seen = samples.get(cell) ?? [sampleOf(onEntry, cell)];
+      samples.set(cell, [...seen, ...tried.paths.map((path) => sampleOf(path.changes, cell))]);
+    }
+    for (const [cell, seen] of samples) carriers.set(cell, planner.plan(seen, cell.name));
+    forget();
+  }
+}
+
+export function translateLoop(cx: Context, parts: LoopParts): void {
+  const born = nextSerial();
+  const carriers = new Map<Cell, Carrier>();
+  for (const cell of parts.assigned) {
+    const isChangeable = !cell.constant && cell.born > cx.region.born;
+    if (isChangeable && cell.value?.kind === "scalar")
+      carriers.set(cell, scalarCarrier(cell.value.expr.type, cell.name));
+  }
+  const { body, exit, back, paths, heads } = settle(cx, parts, carriers, born);
+
+  const merge = new Merge(cx, born, true);
+  const send = (changes: Changes): Statement[] => {
+    const out: Statement[] = [];
+    for (const [cell, carrier] of carriers) merge.send(carrier, sampleOf(changes, cell), out);
+    return out;
+  };
+  for (const path of paths) {
+    path.out.push(
+      ...send(path.changes).filter((each) => each.kind !== "assign" || heads.get(each.variable) !== each.value),
+    );
+    if (path !== back) path.out.push({ kind: "break", label: exit.label });
+  }
+  const entry = send(onEntry);
+  const dead = [...carriers].flatMap(([cell, carrier]) => (parts.own.includes(cell) && soleVariable(carrier)) || []);
+  const loop = { kind: "loop", label: exit.label, body, span: cx.span() } as const;
+  for (const statement of asCounted(entry, loop, born, dead) ?? [...entry, loop]) cx.emit(statement);
+
+  if (exit.paths.length === 0) throw unreachable;
+  for (const [cell, carrier] of carriers) if (!parts.own.includes(cell)) cx.set(cell, merge.receive(carrier));
+}
+
+/** Runs `visit` for each "number" from 0 and below the i32 `count`. */
+export function countTo(
+  cx: Context,
+  count: Expr,
+  assigned: readonly Cell[],
+  visit: (k: Expr, exit: Destination) => void,
+): void {
+  const counter = newCell("k", knownNumber(0));
+  translateLoop(cx, {
+    assigned: [counter, ...assigned],
+    own: [counter],
+    iterate(exit): void {
+      const { expr } = counter.value as Scalar;
+      branch(cx, not(lt(expr, convert("number", count))), () => jump(cx, exit));
+      visit(expr, exit);
+      cx.set(counter, scalar(add(expr, number(1))));
+    },
+  });
+}

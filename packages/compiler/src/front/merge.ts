@@ -1,0 +1,256 @@
+// Carries values to a place where paths meet: each scalar that differs between them travels in an IR variable.
+import { eq, i32, literal, select } from "../ir/build.js";
+import { type Expr, same, value } from "../ir/expr.js";
+import type { Statement, Variable } from "../ir/statement.js";
+import type { Type } from "../ir/types.js";
+import type { Changes, Context } from "./context.js";
+import {
+  type Cell,
+  type Indexed,
+  type Known,
+  type LocalObject,
+  localObject,
+  lost,
+  type Plain,
+  scalar,
+} from "./known.js";
+import { maxObjectDepth } from "./limits.js";
+
+/** A value as one path left it. */
+export interface Sample<K extends Known = Known> {
+  readonly value: K;
+  readonly changes: Changes;
+}
+
+export function sampleOf(changes: Changes, cell: Cell): Sample {
+  return { value: (changes.has(cell) ? changes.get(cell) : cell.value) ?? lost, changes };
+}
+
+/** The same on every path, or in a variable. */
+type Wire = { readonly fixed: Expr } | { readonly variable: Variable };
+
+interface ObjectForm {
+  readonly kind: "object";
+  readonly like: LocalObject;
+  readonly fields: ReadonlyMap<string, Carrier>;
+  entangled: boolean;
+}
+type Form =
+  | { readonly kind: "fixed"; readonly value: Plain }
+  | { readonly kind: "scalar"; readonly wire: Wire }
+  | { readonly kind: "indexed"; readonly like: Indexed; readonly wires: readonly Wire[] }
+  | ObjectForm;
+
+/** How one value travels: a form for each family that it may belong to, and a selector if there are several. */
+export interface Carrier {
+  readonly forms: ReadonlyMap<unknown, Form>;
+  readonly selector?: Variable;
+}
+
+const newVariable = (type: Type, name: string): Variable => ({ type, lanes: 1, name });
+const optionsOf = (known: Known): readonly Plain[] => (known.kind === "choice" ? known.options : [known]);
+const geometryOf = (view: Indexed): Expr[] => [view.offset, ...view.extents, ...view.strides];
+const fitsWire = (wire: Wire, expr: Expr): boolean => "variable" in wire || same(wire.fixed, expr);
+
+export function scalarCarrier(type: Type, name: string): Carrier {
+  return { forms: new Map([[type, { kind: "scalar", wire: { variable: newVariable(type, name) } }]]) };
+}
+
+/** The variable of a carrier that is one scalar. */
+export function soleVariable({ forms }: Carrier): Variable | undefined {
+  const [form] = forms.values();
+  return forms.size === 1 && form.kind === "scalar" && "variable" in form.wire ? form.wire.variable : undefined;
+}
+
+export class Merge {
+  /** Where each object was copied to, on each path, so that two copies of one are noticed. */
+  readonly #copies = new Map<Changes, Map<LocalObject, ObjectForm>>();
+
+  constructor(
+    private readonly cx: Context,
+    /** Whatever is younger was made on one of the paths. */
+    private readonly born: number,
+    private readonly isLoop: boolean,
+  ) {}
+
+  plan(samples: readonly Sample[], name: string, depth = 0): Carrier {
+    if (depth > maxObjectDepth) {
+      this.cx.refuse(`"${name}" nests objects more than ${maxObjectDepth} deep, or contains itself.`, "Flatten it.");
+    }
+    const first = samples[0].value;
+    if (first.kind === "object" && first.born < this.born && samples.every((sample) => sample.value === first)) {
+      return { forms: new Map([[first, { kind: "fixed", value: first }]]) };
+    }
+    const families = new Map<unknown, Sample<Plain>[]>();
+    for (const { value: known, changes } of samples) {
+      for (const option of optionsOf(known)) {
+        const family = this.#familyOf(option);
+        if (!families.has(family)) families.set(family, []);
+        families.get(family)?.push({ value: option, changes });
+      }
+    }
+    const forms = new Map([...families].map(([family, members]) => [family, this.#form(family, members, name, depth)]));
+    return { forms, selector: forms.size > 1 ? newVariable("i32", `${name}Kind`) : undefined };
+  }
+
+  /** Whether a carrier that was planned without this sample can take it. */
+  fits(carrier: Carrier, { value: known, changes }: Sample): boolean {
+    return optionsOf(known).every((option) => {
+      const form = this.#formFor(carrier, option);
+      if (form?.kind === "scalar" && option.kind === "scalar") return fitsWire(form.wire, option.expr);
+      if (form?.kind === "indexed" && option.kind === "indexed") {
+        return geometryOf(option).every((expr, k) => fitsWire(form.wires[k], expr));
+      }
+      if (form?.kind === "object" && option.kind === "object") {
+        const wasEntangled = form.entangled;
+        this.#noteCopy(form, { value: option, changes });
+        const fieldFits = ([key, cell]: [string, Cell]): boolean =>
+          this.fits(form.fields.get(key) as Carrier, sampleOf(changes, cell));
+        return [...option.cells].every(fieldFits) && form.entangled === wasEntangled;
+      }
+      return form !== undefined;
+    });
+  }
+
+  /** Emits the assignments of one path. With no sample it only gives the variables some value. */
+  send(carrier: Carrier, sample: Sample | undefined, out: Statement[]): void {
+    const options = sample ? optionsOf(sample.value) : [];
+    const forms = [...carrier.forms.values()];
+    const selector = sample?.value.kind === "choice" ? sample.value.selector : i32(0);
+    const places = options.map((option) => forms.indexOf(this.#formFor(carrier, option) as Form));
+    if (carrier.selector) {
+      const pick = (rest: Expr, at: number, k: number): Expr => select(eq(selector, i32(k)), i32(at), rest);
+      out.push({
+        kind: "assign",
+        variable: carrier.selector,
+        value: places.reduceRight(pick, i32(places.at(-1) ?? 0)),
+      });
+    }
+    for (const [at, form] of forms.entries()) {
+      const senders = options.flatMap((option, k) => (places[k] === at ? [{ option, k }] : []));
+      this.#sendForm(form, senders[0]?.option, sample?.changes, out);
+      for (const { option, k } of senders.slice(1)) {
+        const ifTrue: Statement[] = [];
+        this.#sendForm(form, option, sample?.changes, ifTrue);
+        out.push({ kind: "if", condition: eq(selector, i32(k)), ifTrue, ifFalse: [] });
+      }
+    }
+  }
+
+  /** Emits the reads after the meeting place. */
+  receive(carrier: Carrier): Known {
+    const options = [...carrier.forms.values()].map((form): Plain => {
+      if (form.kind === "fixed") return form.value;
+      if (form.kind === "scalar") return scalar(this.#read(form.wire));
+      if (form.kind === "object") {
+        const { isArray, snapshot } = form.like;
+        const fields = [...form.fields].map(([key, field]) => [key, this.receive(field)] as const);
+        return localObject(fields, { isArray, snapshot, entangled: form.entangled });
+      }
+      const [offset, ...rest] = form.wires.map((wire) => this.#read(wire));
+      return { ...form.like, offset, extents: rest.slice(0, rest.length / 2), strides: rest.slice(rest.length / 2) };
+    });
+    if (!carrier.selector) return options[0];
+    return { kind: "choice", selector: this.#read({ variable: carrier.selector }), options };
+  }
+
+  #read(wire: Wire): Expr {
+    if ("fixed" in wire) return wire.fixed;
+    const result = value(wire.variable.type, wire.variable.name);
+    this.cx.emit({ kind: "read", result, variable: wire.variable });
+    return result;
+  }
+
+  #formFor(carrier: Carrier, option: Plain): Form | undefined {
+    return carrier.forms.get(option) ?? carrier.forms.get(this.#familyOf(option));
+  }
+
+  /** Values of one family share a form. `lost` is the family of those that cannot travel. */
+  #familyOf(known: Plain): unknown {
+    switch (known.kind) {
+      case "scalar":
+        return known.expr.type;
+      case "primitive":
+        return typeof known.value === "string" ? `"${known.value}` : known.value;
+      case "object":
+        if (this.cx.precise && known.born < this.born) return known;
+        return JSON.stringify([known.isArray, known.snapshot === true, ...[...known.cells.keys()].sort()]);
+      case "indexed":
+        // An array that is made anew in each iteration reuses its memory, so the last one's is gone.
+        if (this.isLoop && known.storage.born > this.born && !known.storage.captured) return lost;
+        return `${known.storage.born} ${known.extents.length} ${known.needsRank === true}`;
+      case "function":
+        return (this.isLoop ? known.born : known.scope.born) < this.born ? known : lost;
+      case "method":
+      case "text":
+        return known.born < this.born ? known : lost;
+      default:
+        return known;
+    }
+  }
+
+  #form(family: unknown, members: readonly Sample<Plain>[], name: string, depth: number): Form {
+    const like = members[0].value;
+    if (family === lost) return { kind: "fixed", value: lost };
+    if (like.kind === "scalar") {
+      return {
+        kind: "scalar",
+        wire: this.#wire(
+          members.map((member) => (member.value as typeof like).expr),
+          name,
+        ),
+      };
+    }
+    if (like.kind === "indexed") {
+      const geometries = members.map((member) => geometryOf(member.value as Indexed));
+      const wires = geometries[0].map((_, k) =>
+        this.#wire(
+          geometries.map((each) => each[k]),
+          name,
+        ),
+      );
+      return { kind: "indexed", like, wires };
+    }
+    if (like.kind !== "object" || family === like) return { kind: "fixed", value: like };
+
+    const objects = members as readonly Sample<LocalObject>[];
+    const fieldOf = (key: string): Sample[] =>
+      objects.map((each) => sampleOf(each.changes, each.value.cells.get(key) as Cell));
+    const fields = new Map([...like.cells.keys()].map((key) => [key, this.plan(fieldOf(key), key, depth + 1)]));
+    const form: ObjectForm = { kind: "object", like, fields, entangled: false };
+    for (const object of objects) this.#noteCopy(form, object);
+    return form;
+  }
+
+  #noteCopy(form: ObjectForm, { value: object, changes }: Sample<LocalObject>): void {
+    if (object.born < this.born) object.entangled = true;
+    const copies = this.#copies.get(changes) ?? new Map<LocalObject, ObjectForm>();
+    const twin = copies.get(object);
+    if (twin && twin !== form) twin.entangled = form.entangled = true;
+    if (object.entangled) form.entangled = true;
+    this.#copies.set(changes, copies.set(object, form));
+  }
+
+  #wire(exprs: readonly Expr[], name: string): Wire {
+    const [first] = exprs;
+    const isFixed = first.newest < this.born && exprs.every((expr) => same(expr, first));
+    return isFixed ? { fixed: first } : { variable: newVariable(first.type, name) };
+  }
+
+  #sendForm(form: Form, option: Plain | undefined, changes: Changes | undefined, out: Statement[]): void {
+    const sendWire = (wire: Wire, expr: Expr | undefined): void => {
+      if ("fixed" in wire) return;
+      out.push({ kind: "assign", variable: wire.variable, value: expr ?? literal(wire.variable.type, 0) });
+    };
+    if (form.kind === "scalar") sendWire(form.wire, option?.kind === "scalar" ? option.expr : undefined);
+    else if (form.kind === "indexed") {
+      const geometry = option?.kind === "indexed" ? geometryOf(option) : [];
+      for (const [k, wire] of form.wires.entries()) sendWire(wire, geometry[k]);
+    } else if (form.kind === "object") {
+      for (const [key, field] of form.fields) {
+        const cell = option?.kind === "object" ? option.cells.get(key) : undefined;
+        this.send(field, cell && changes && sampleOf(changes, cell), out);
+      }
+    }
+  }
+}

@@ -1,0 +1,143 @@
+// JavaScript's unary and binary operators on known values.
+import { bool, eq, literal, ne, not, op } from "../ir/build.js";
+import { constant, type Expr, type Op } from "../ir/expr.js";
+import { refuseUse, toCondition, toNumber, toNumeric, toText } from "./coerce.js";
+import type { Context } from "./context.js";
+import { dispatch } from "./flow.js";
+import { askHost, capturedOf } from "./host-values.js";
+import { isNullish, type Known, knownBool, nothing, type Plain, primitive, scalar } from "./known.js";
+import { needIdentity } from "./local-objects.js";
+import { concatenate, isString } from "./reports.js";
+
+const arithmetic: Readonly<Record<string, Op>> = {
+  "+": "add",
+  "-": "sub",
+  "*": "mul",
+  "/": "div",
+  "%": "rem",
+  "**": "pow",
+  "&": "and",
+  "|": "or",
+  "^": "xor",
+  "<<": "shl",
+  ">>": "shr",
+  ">>>": "ushr",
+};
+
+/** JavaScript compares a bigint with a number; here that number must be a whole constant. */
+function comparable(cx: Context, a: Expr, b: Expr): [Expr, Expr] {
+  const widen = (expr: Expr): Expr => {
+    if (a.type === b.type || expr.type === "bigint") return expr;
+    if (expr.kind === "constant" && Number.isInteger(expr.value)) return constant("bigint", BigInt(expr.value));
+    cx.refuse("This compares a bigint with a number.", "Convert one of them, with BigInt() or Number().");
+  };
+  return [widen(a), widen(b)];
+}
+
+function equal(cx: Context, a: Plain, b: Plain, strict: boolean): Expr {
+  for (const side of [a, b])
+    if (side.kind === "lost" || side.kind === "text") refuseUse(cx, side, "a value to compare");
+  if (a.kind === "scalar" && b.kind === "scalar") {
+    if (a.expr.type === b.expr.type) return eq(a.expr, b.expr);
+    return strict ? bool(false) : eq(...comparable(cx, toNumeric(cx, a), toNumeric(cx, b)));
+  }
+  if (isNullish(a) && isNullish(b) && !strict) return bool(true);
+  if (a.kind === "primitive" && b.kind === "primitive") return bool(a.value === b.value);
+  if (a === b) return bool(true);
+  const [first, second] = [capturedOf(cx, a), capturedOf(cx, b)];
+  if (first && second) return bool(askHost(cx, "same", Object.is, first, second));
+  if (a.kind !== b.kind && !strict && !isNullish(a) && !isNullish(b))
+    cx.refuse("This == would convert between kinds of value.", "Use ===.");
+  if (a.kind === "indexed" && b.kind === "indexed" && a.storage === b.storage) {
+    cx.refuse(
+      "The compiler cannot tell whether these two views are the same object.",
+      "Compare a flag or an index instead.",
+    );
+  }
+  if (a.kind === "object" && b.kind === "object") for (const side of [a, b]) needIdentity(cx, side);
+  return bool(false);
+}
+
+function relation(cx: Context, operator: "in" | "instanceof", left: Plain, right: Plain): Known {
+  if (operator === "in") {
+    const key = toText(cx, left, "The key");
+    if (right.kind === "object") return knownBool(right.cells.has(key));
+    const object = capturedOf(cx, right) ?? refuseUse(cx, right, "an object");
+    return knownBool(askHost(cx, `has ${key}`, (value: object) => key in value, object));
+  }
+  if (left.kind === "scalar" || left.kind === "primitive") return knownBool(false);
+  const [object, type] = [capturedOf(cx, left), capturedOf(cx, right)];
+  if (!object || !type) cx.refuse("instanceof works only on captured objects.", "Tell the cases apart by a field.");
+  return knownBool(askHost(cx, "instanceof", (value: object, of: typeof Object) => value instanceof of, object, type));
+}
+
+export function binary(cx: Context, operator: string, left: Known, right: Known): Known {
+  const onBoth = (work: (a: Plain, b: Plain) => Known): Known =>
+    dispatch(cx, left, (a) => dispatch(cx, right, (b) => work(a, b)));
+  switch (operator) {
+    case "===":
+    case "==":
+      return onBoth((a, b) => scalar(equal(cx, a, b, operator === "===")));
+    case "!==":
+    case "!=":
+      return onBoth((a, b) => {
+        const same = equal(cx, a, b, operator === "!==");
+        return scalar(same.kind === "operation" && same.op === "eq" ? op("ne", same.args) : not(same));
+      });
+    case "in":
+    case "instanceof":
+      return onBoth((a, b) => relation(cx, operator, a, b));
+  }
+  if (operator === "+" && (isString(left) || isString(right))) return concatenate(cx, [left, right]);
+  const [a, b] = [toNumeric(cx, left), toNumeric(cx, right)];
+  if (!(operator in arithmetic)) {
+    const sides = comparable(cx, a, b);
+    return scalar(op(operator.length === 1 ? "lt" : "le", operator[0] === "<" ? sides : sides.reverse()));
+  }
+  if (a.type !== b.type)
+    cx.refuse(`This ${operator} mixes a bigint with a number.`, "Convert one of them, with BigInt() or Number().");
+  if (a.type === "bigint") {
+    if (operator === ">>>") cx.refuse("A bigint has no >>>.", "Use BigInt.asUintN(64, x) >> n.");
+    if (operator === "/" || operator === "%") cx.check(ne(b, literal("bigint", 0)), ["A bigint is divided by 0n."]);
+  }
+  return scalar(op(arithmetic[operator], [a, b]));
+}
+
+function typeOf(cx: Context, known: Plain): string {
+  switch (known.kind) {
+    case "scalar":
+      return known.expr.type === "bool" ? "boolean" : known.expr.type;
+    case "primitive":
+      return typeof known.value;
+    case "host":
+      return typeof known.captured.value;
+    case "text":
+      return "string";
+    case "function":
+    case "method":
+      return "function";
+    case "lost":
+      return refuseUse(cx, known, "a value");
+    default:
+      return "object";
+  }
+}
+
+export function unary(cx: Context, operator: string, operand: Known): Known {
+  switch (operator) {
+    case "-":
+      return scalar(op("neg", [toNumeric(cx, operand)]));
+    case "+":
+      return scalar(toNumber(cx, operand));
+    case "~":
+      return scalar(op("not", [toNumeric(cx, operand)]));
+    case "!":
+      return scalar(not(toCondition(cx, operand)));
+    case "void":
+      return nothing;
+    case "typeof":
+      return dispatch(cx, operand, (option) => primitive(typeOf(cx, option)));
+    default:
+      return cx.refuse(`A kernel cannot use ${operator}.`, "Make a new object without the field instead.");
+  }
+}

@@ -1,0 +1,123 @@
+// Builds a pattern, a kernel's own or a nested one, from the functions that the user gave it.
+import { convert } from "../ir/build.js";
+import { type Expr, nextSerial, type Value, value } from "../ir/expr.js";
+import type { Block, Fold, Join, Level, Pattern, Statement } from "../ir/statement.js";
+import { forEachStatement } from "../ir/walk.js";
+import { Refusal } from "../source.js";
+import { invoke, resolve } from "./calls.js";
+import type { Context, Region } from "./context.js";
+import { explore } from "./flow.js";
+import { type Known, knownNumber, nothing, scalar } from "./known.js";
+import { type Accumulator, accumulatorFor } from "./reducers.js";
+
+export interface PatternParts {
+  readonly level: Level;
+  readonly begin: readonly Expr[];
+  readonly end: readonly Expr[];
+  readonly body: Known;
+  /** What the body takes, if not the indices. */
+  readonly argumentsFor?: (indices: readonly Value[]) => Known[];
+  readonly fold?: { readonly reducer: Known | undefined; readonly write?: Known; readonly toHost: boolean };
+}
+
+export interface BuiltPattern {
+  readonly pattern: Pattern;
+  /** The total of a fold, valid after the pattern. */
+  total(forHost: boolean): Known;
+}
+
+/** `work` is skipped from the point where the code always throws. */
+function blockIn(cx: Context, level: Region["level"], indices: readonly Value[], work: () => void): Block {
+  const block: Statement[] = [];
+  explore(cx, block, () => {
+    cx.inRegion(level, indices, work);
+    return nothing;
+  });
+  return block;
+}
+
+/** Calls a body, then runs `after` with messages pointing at it. */
+function run(
+  cx: Context,
+  body: Known,
+  args: readonly Known[],
+  dimensions: number,
+  after?: (result: Known) => void,
+): void {
+  const fn = resolve(cx, body);
+  // What a functor's maker declared is shared by all iterations, like any other capture.
+  cx.region.born = nextSerial();
+  try {
+    const parameters = fn.kind === "function" ? fn.node.params : undefined;
+    if (parameters && dimensions > 1 && parameters.length < dimensions && parameters.at(-1)?.type !== "RestElement") {
+      cx.refuse(
+        `The range has ${dimensions} dimensions, but the body takes ${parameters.length} ${parameters.length === 1 ? "index" : "indices"}.`,
+        "Give it one parameter for each dimension; for a range from begin to end, use rangePolicy.",
+      );
+    }
+    const result = invoke(cx, fn, args);
+    after?.(result);
+  } catch (error) {
+    if (error instanceof Refusal && fn.kind === "function") {
+      error.span ??= {
+        site: fn.code.site,
+        start: Math.max(0, fn.node.start - fn.code.shift),
+        end: fn.node.end - fn.code.shift,
+      };
+    }
+    throw error;
+  }
+}
+
+function refuseStores(block: Block, what: string, fix: string): void {
+  forEachStatement(block, (each) => {
+    const stores = each.kind === "store" || (each.kind === "atomic" && each.op !== "load");
+    if (stores && each.buffer.kind !== "local")
+      throw new Refusal(`${what} may run more than once, so it may not store.`, fix, each.span);
+  });
+}
+
+function buildJoin(cx: Context, accumulator: Accumulator, fresh: (name: string) => Value[]): Join {
+  const [left, right] = [fresh("left"), fresh("right")];
+  let result: readonly Expr[] = left;
+  const body = blockIn(cx, "join", [], () => {
+    result = accumulator.join(left, right);
+  });
+  refuseStores(body, "A reducer's join", "Only compute and return the joined value.");
+  return { left, right, body, result, commutative: accumulator.commutative };
+}
+
+export function buildPattern(
+  cx: Context,
+  { level, begin, end, body: fn, argumentsFor, fold: folding }: PatternParts,
+): BuiltPattern {
+  const indices = begin.map((_, d) => value("i32", "ijklmnpq"[d] ?? "i"));
+  const args = argumentsFor?.(indices) ?? indices.map((index) => scalar(convert("number", index)));
+  const setting = { cx, indices, toHost: folding?.toHost ?? false };
+  let found: Accumulator | undefined;
+  const accumulate = (result: Known): void => {
+    found = folding && accumulatorFor(setting, folding.reducer, result);
+  };
+  const body = blockIn(cx, level, indices, () => run(cx, fn, args, indices.length, accumulate));
+  const pattern: Pattern = { kind: "pattern", level, indices, begin, end, body, span: cx.span() };
+  if (!folding) return { pattern, total: () => nothing };
+
+  // A body that always throws returns nothing to take a shape from.
+  const accumulator = found ?? accumulatorFor(setting, undefined, knownNumber(0));
+  const { contribution, identity } = accumulator;
+  const fresh = (name: string): Value[] => contribution.map((member) => value(member.type, name));
+  const join = buildJoin(cx, accumulator, fresh);
+  let scan: Fold["scan"];
+  const { write } = folding;
+  if (write) {
+    refuseStores(body, "A scan's value function", "Store in its write function.");
+    const [before, through] = [fresh("before"), fresh("through")];
+    const prefixes = (): Known[] => [before, through].map((prefix) => accumulator.finish(prefix, false));
+    scan = { before, through, write: blockIn(cx, level, indices, () => run(cx, write, [...args, ...prefixes()], 1)) };
+  }
+  const results = fresh("total");
+  return {
+    pattern: { ...pattern, fold: { contribution, identity, join, results, scan } },
+    total: (forHost) => accumulator.finish(results, forHost),
+  };
+}

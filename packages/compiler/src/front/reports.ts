@@ -1,0 +1,78 @@
+// Text that a kernel sends to the host: console.log and thrown errors.
+import { bool } from "../ir/build.js";
+import { type Expr, nextSerial } from "../ir/expr.js";
+import { faultWords, logWords } from "../ir/kernel.js";
+import { refuseUse } from "./coerce.js";
+import type { Context } from "./context.js";
+import { dispatch } from "./flow.js";
+import { describe, type Known, nothing, primitive, type Text } from "./known.js";
+import { maxObjectDepth } from "./limits.js";
+import { getField } from "./members.js";
+
+type Piece = Text["pieces"][number];
+
+export function isString(known: Known): boolean {
+  return known.kind === "text" || (known.kind === "primitive" && typeof known.value === "string");
+}
+
+function piecesOf(cx: Context, known: Known): readonly Piece[] {
+  if (known.kind === "text") return known.pieces;
+  if (known.kind === "primitive") return [String(known.value)];
+  if (known.kind !== "scalar") refuseUse(cx, known, "a number or a constant string");
+  return [known.expr.kind === "constant" ? String(known.expr.value) : known.expr];
+}
+
+export function concatenate(cx: Context, parts: readonly Known[]): Known {
+  const pieces = parts.flatMap((part) => piecesOf(cx, part));
+  return pieces.every((piece) => typeof piece === "string")
+    ? primitive(pieces.join(""))
+    : { kind: "text", pieces, born: nextSerial() };
+}
+
+function split(
+  cx: Context,
+  pieces: readonly Piece[],
+  words: number,
+  what: string,
+): { parts: string[]; details: Expr[] } {
+  const parts = [""];
+  const details: Expr[] = [];
+  for (const piece of pieces) {
+    if (typeof piece === "string") parts[parts.length - 1] += piece;
+    else {
+      details.push(piece);
+      parts.push("");
+    }
+  }
+  // Any value may need two words.
+  if (details.length > words / 2) cx.refuse(`${what} in a kernel can show at most ${words / 2} values.`, "Show fewer.");
+  return { parts, details };
+}
+
+function inspect(cx: Context, known: Known, depth: number): readonly Piece[] {
+  if (known.kind === "host" || known.kind === "indexed" || known.kind === "function") return [`[${describe(known)}]`];
+  if (known.kind !== "object") return piecesOf(cx, known);
+  if (depth > maxObjectDepth) return ["…"];
+  const fields = [...known.cells].flatMap(([key, cell], k) => [
+    `${k > 0 ? "," : ""} ${known.isArray ? "" : `${key}: `}`,
+    ...inspect(cx, cell.value as Known, depth + 1),
+  ]);
+  return known.isArray ? ["[", ...fields, " ]"] : ["{", ...fields, " }"];
+}
+
+export function log(cx: Context, args: readonly Known[]): Known {
+  const at = args.findIndex((arg) => arg.kind === "choice");
+  if (at >= 0) return dispatch(cx, args[at], (option) => log(cx, args.with(at, option)));
+  const pieces = args.flatMap((arg, k) => [k > 0 ? " " : "", ...inspect(cx, arg, 0)]);
+  const { parts, details } = split(cx, pieces, logWords, "console.log");
+  cx.emit({ kind: "log", site: cx.site("log", parts), details });
+  return nothing;
+}
+
+export function throwError(cx: Context, error: Known): void {
+  dispatch(cx, isString(error) ? error : getField(cx, error, "message"), (message) => {
+    const { parts, details } = split(cx, piecesOf(cx, message), faultWords, "An error's message");
+    cx.check(bool(false), parts, details);
+    return nothing;
+  });
+}

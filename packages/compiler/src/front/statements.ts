@@ -1,0 +1,246 @@
+// Translates JavaScript statements.
+import type * as js from "acorn";
+import { bool, not } from "../ir/build.js";
+import type { Expr } from "../ir/expr.js";
+import { bind } from "./assignment.js";
+import { toCondition } from "./coerce.js";
+import { type Context, type Destination, type Jump, unreachable } from "./context.js";
+import { evaluate, functionLiteral, test } from "./expressions.js";
+import { branch, jump, scoped } from "./flow.js";
+import { asTable } from "./host-values.js";
+import {
+  type Cell,
+  findCell,
+  type Known,
+  knownBool,
+  knownNumber,
+  newCell,
+  newScope,
+  nothing,
+  primitive,
+  scalar,
+} from "./known.js";
+import { countTo, translateLoop } from "./loop.js";
+import { getMember, itemsOf, keysOf } from "./members.js";
+import { binary } from "./operators.js";
+import { throwError } from "./reports.js";
+import { assignedNames, lexicalNames } from "./syntax.js";
+
+type Labels = readonly string[];
+
+/** Runs `work` in a scope that holds what `statements` declare. */
+function withDeclarations(cx: Context, statements: readonly js.AnyNode[], work: (cells: Cell[]) => void): Known {
+  const cells = statements.flatMap((node) => {
+    const isConstant = node.type === "VariableDeclaration" && node.kind === "const";
+    return lexicalNames([node]).map((name) => newCell(name, undefined, isConstant));
+  });
+  cx.inScope(cells.length > 0 ? newScope(cx.scope) : cx.scope, () => {
+    for (const cell of cells) cx.scope.cells.set(cell.name, cell);
+    for (const node of statements) {
+      if (node.type !== "FunctionDeclaration" || !node.id) continue;
+      (cx.scope.cells.get(node.id.name) as Cell).value = functionLiteral(cx, node);
+    }
+    work(cells);
+  });
+  return nothing;
+}
+
+export function executeBlock(cx: Context, statements: readonly js.Statement[], declaring = statements): Known {
+  return withDeclarations(cx, declaring, () => {
+    for (const statement of statements) execute(cx, statement);
+  });
+}
+
+function execute(cx: Context, statement: js.Statement, labels: Labels = []): Known {
+  cx.at(statement, () => executeNode(cx, statement, labels));
+  return nothing;
+}
+
+function jumpTo(cx: Context, kind: Jump["kind"], name: string | undefined, result: Known = nothing): never {
+  const target = cx.call.jumps.findLast((each) => each.kind === kind && each.names.includes(name)) as Jump;
+  jump(cx, target.destination, result);
+}
+
+function executeNode(cx: Context, node: js.Statement, labels: Labels): unknown {
+  switch (node.type) {
+    case "ExpressionStatement":
+      return evaluate(cx, node.expression);
+    case "VariableDeclaration":
+      return declare(cx, node);
+    case "BlockStatement":
+      return executeBlock(cx, node.body);
+    case "IfStatement": {
+      const { consequent, alternate } = node;
+      if (!alternate) return when(cx, node.test, () => execute(cx, consequent));
+      return branch(
+        cx,
+        test(cx, node.test),
+        () => execute(cx, consequent),
+        () => execute(cx, alternate),
+      );
+    }
+    case "ReturnStatement":
+      return jumpTo(cx, "return", undefined, node.argument ? evaluate(cx, node.argument) : nothing);
+    case "BreakStatement":
+      return jumpTo(cx, "break", node.label?.name);
+    case "ContinueStatement":
+      return jumpTo(cx, "continue", node.label?.name);
+    case "LabeledStatement":
+      return labelled(cx, node, [...labels, node.label.name]);
+    case "ForStatement":
+    case "WhileStatement":
+    case "DoWhileStatement":
+      return withDeclarations(cx, "init" in node && node.init ? [node.init] : [], (own) =>
+        plainLoop(cx, node, labels, own),
+      );
+    case "ForOfStatement":
+    case "ForInStatement":
+      return eachLoop(cx, node, labels);
+    case "SwitchStatement":
+      return switchStatement(cx, node);
+    case "ThrowStatement":
+      throwError(cx, evaluate(cx, node.argument));
+      throw unreachable;
+    case "FunctionDeclaration":
+    case "EmptyStatement":
+    case "DebuggerStatement":
+      return undefined;
+    case "TryStatement":
+      return cx.refuse(
+        "A kernel cannot use try.",
+        "Test for the bad case with an if; a throw ends the launch with an error.",
+      );
+    case "ClassDeclaration":
+      return cx.refuse(
+        "A kernel cannot declare a class.",
+        "Use an object literal, or declare the class outside and capture an instance.",
+      );
+    default:
+      return cx.refuse(
+        "This statement is not part of the kernel language.",
+        "Use loops, if, switch and function calls.",
+      );
+  }
+}
+
+function declare(cx: Context, node: js.VariableDeclaration): void {
+  for (const { id, init } of node.declarations) {
+    if (init || node.kind !== "var") bind(cx, id, init ? evaluate(cx, init) : nothing, node.kind !== "var");
+  }
+}
+
+/** Comparisons of plain variables join into one condition; anything else may need statements. */
+function mayLoad(node: js.AnyNode): boolean {
+  if (node.type === "BinaryExpression" || node.type === "LogicalExpression")
+    return mayLoad(node.left) || mayLoad(node.right);
+  return node.type !== "Identifier" && node.type !== "Literal";
+}
+
+/** Each side of an && gets its own test, so that range analysis learns from both. */
+function when(cx: Context, condition: js.Expression, work: () => Known): Known {
+  if (condition.type === "LogicalExpression" && condition.operator === "&&" && mayLoad(condition.right)) {
+    return when(cx, condition.left, () => when(cx, condition.right, work));
+  }
+  return branch(cx, test(cx, condition), work);
+}
+
+function exitUnless(cx: Context, condition: js.Expression | null | undefined, exit: Destination): void {
+  if (condition?.type === "LogicalExpression" && condition.operator === "&&") {
+    exitUnless(cx, condition.left, exit);
+    exitUnless(cx, condition.right, exit);
+  } else if (condition) branch(cx, not(test(cx, condition)), () => jump(cx, exit));
+}
+
+function labelled(cx: Context, node: js.LabeledStatement, labels: Labels): Known {
+  if (/^(Labeled|For|ForOf|ForIn|While|DoWhile)Statement$/.test(node.body.type)) return execute(cx, node.body, labels);
+  return scoped(cx, node.label.name, (destination) =>
+    cx.withJump({ kind: "break", names: labels, destination }, () => execute(cx, node.body)),
+  );
+}
+
+function loopBody(cx: Context, labels: Labels, exit: Destination, work: () => Known): void {
+  const names = [...labels, undefined];
+  cx.withJump({ kind: "break", names, destination: exit }, () =>
+    scoped(cx, "next", (destination) => cx.withJump({ kind: "continue", names, destination }, work)),
+  );
+}
+
+function assignedCells(cx: Context, node: js.AnyNode): Cell[] {
+  return [...assignedNames(node)].flatMap((name) => findCell(cx.scope, name) ?? []);
+}
+
+function plainLoop(
+  cx: Context,
+  node: js.ForStatement | js.WhileStatement | js.DoWhileStatement,
+  labels: Labels,
+  own: Cell[],
+): void {
+  const { init, update } = node as Partial<js.ForStatement>;
+  if (init?.type === "VariableDeclaration") declare(cx, init);
+  else if (init) evaluate(cx, init);
+  const testsLast = node.type === "DoWhileStatement";
+  translateLoop(cx, {
+    assigned: assignedCells(cx, node),
+    own,
+    iterate(exit): void {
+      if (!testsLast) exitUnless(cx, node.test, exit);
+      loopBody(cx, labels, exit, () => execute(cx, node.body));
+      if (update) evaluate(cx, update);
+      if (testsLast) exitUnless(cx, node.test, exit);
+    },
+  });
+}
+
+/** Over keys or a literal array the loop is unrolled; over a table or a typed array it counts. */
+function eachLoop(cx: Context, node: js.ForOfStatement | js.ForInStatement, labels: Labels): void {
+  const { left } = node;
+  const visit = (exit: Destination, item: Known): void =>
+    loopBody(cx, labels, exit, () =>
+      withDeclarations(cx, [left], () => {
+        if (left.type === "VariableDeclaration") bind(cx, left.declarations[0].id, item, left.kind !== "var");
+        else bind(cx, left, item, false);
+        execute(cx, node.body);
+      }),
+    );
+  const subject = evaluate(cx, node.right);
+  const array = subject.kind === "host" && subject.captured.step !== undefined ? asTable(cx, subject) : subject;
+  if (node.type === "ForOfStatement" && array?.kind === "indexed" && array.family === "array") {
+    countTo(cx, array.extents[0], assignedCells(cx, node), (k, exit) => visit(exit, getMember(cx, array, scalar(k))));
+    return;
+  }
+  const keys = node.type === "ForInStatement" ? keysOf(cx, subject) : itemsOf(cx, subject).map((_, k) => k);
+  scoped(cx, "each", (exit) => {
+    for (const key of keys)
+      visit(exit, typeof key === "string" ? primitive(key) : getMember(cx, subject, knownNumber(key)));
+    return nothing;
+  });
+}
+
+/** A chain of tests. A case that falls through gets its own copy of those after it. */
+function switchStatement(cx: Context, { discriminant, cases }: js.SwitchStatement): Known {
+  const subject = evaluate(cx, discriminant);
+  const statementsFrom = (first: number): js.Statement[] => cases.slice(first).flatMap((clause) => clause.consequent);
+  return scoped(cx, "switch", (end) => {
+    const runFrom = (first: number): never => {
+      cx.withJump({ kind: "break", names: [undefined], destination: end }, () =>
+        executeBlock(cx, statementsFrom(first), statementsFrom(0)),
+      );
+      jump(cx, end);
+    };
+    let matches: Expr = bool(false);
+    for (const [k, clause] of cases.entries()) {
+      const label = clause.test;
+      if (!label) continue;
+      const isMatch = (): Known => binary(cx, "===", subject, evaluate(cx, label));
+      matches = toCondition(
+        cx,
+        branch(cx, matches, () => knownBool(true), isMatch),
+      );
+      if (clause.consequent.length === 0 && cases[k + 1]?.test) continue;
+      branch(cx, matches, () => runFrom(k));
+      matches = bool(false);
+    }
+    const fallback = cases.findIndex((clause) => !clause.test);
+    return fallback < 0 ? nothing : runFrom(fallback);
+  });
+}

@@ -1,0 +1,142 @@
+// The members of a team: nested patterns and scratch.
+import { convert, eq, i32, number, or } from "../ir/build.js";
+import { type Expr, nextSerial } from "../ir/expr.js";
+import type { Level } from "../ir/statement.js";
+import { type Scalar, scalarBytes } from "../ir/types.js";
+import { invoke } from "./calls.js";
+import { toLength, toNumber, toText } from "./coerce.js";
+import type { Context } from "./context.js";
+import { buffersOf, ownBuffer } from "./indexed.js";
+import {
+  type Indexed,
+  isNothing,
+  type Known,
+  knownNumber,
+  type Members,
+  method,
+  nothing,
+  scalar,
+  type Team,
+} from "./known.js";
+import { maxScratchBytes } from "./limits.js";
+import { getField, isList, itemsOf, keysOf } from "./members.js";
+import { buildPattern } from "./patterns.js";
+
+function requireTeamLevel(cx: Context, name: string): void {
+  if (cx.region.level === "league") return;
+  cx.refuse(
+    `team.${name} cannot be used inside a nested pattern or a reducer.`,
+    "Call it from the team's own body. Only vectorFor, vectorReduce and vectorScan nest further.",
+  );
+}
+
+function rangeBound(cx: Context, known: Known): Expr {
+  const bound = toNumber(cx, known);
+  const whole = or(bound, number(0));
+  cx.check(eq(bound, whole), ["A nested pattern's bound must be a 32-bit integer, but is ", "."], [bound]);
+  return convert("i32", whole);
+}
+
+const isNumeric = (known: Known): boolean =>
+  known.kind === "scalar" || (known.kind === "choice" && known.options.every(isNumeric));
+
+function nested(cx: Context, name: string, level: Level, args: readonly Known[]): Known {
+  if (level === "team") requireTeamLevel(cx, name);
+  else if (cx.region.level === "vector" || cx.region.level === "join") {
+    cx.refuse(`team.${name} cannot be used inside a vector pattern or a reducer.`, "Use a plain loop there.");
+  }
+  const boundCount = args.length > 1 && isNumeric(args[1]) ? 2 : 1;
+  const extents = args[boundCount - 1] ?? nothing;
+  const first = boundCount === 2 ? rangeBound(cx, args[0]) : i32(0);
+  const end = (isList(extents) ? itemsOf(cx, extents) : [extents]).map((bound) => rangeBound(cx, bound));
+  const isScan = name.endsWith("Scan");
+  if (end.length === 0 || (isScan && end.length > 1))
+    cx.refuse(`team.${name} cannot run over ${end.length} dimensions.`, "Give it a count, or a begin and an end.");
+  const [body = nothing, ...rest] = args.slice(boundCount);
+  const write = isScan ? (rest.shift() ?? nothing) : undefined;
+  const reducer = rest[0] && !isNothing(rest[0]) ? rest[0] : undefined;
+  const fold = name.endsWith("For") ? undefined : { reducer, write, toHost: false };
+  const { pattern, total } = buildPattern(cx, { level, begin: end.map(() => first), end, body, fold });
+  cx.emit(pattern);
+  return total(false);
+}
+
+function membersFor(cx: Context, dtype: Known, kind: "scratch" | "perThread", length: number): Members {
+  const fields = getField(cx, dtype, "fields");
+  if (!isNothing(fields)) {
+    return {
+      fields: Object.fromEntries(
+        keysOf(cx, fields).map((key) => [key, membersFor(cx, getField(cx, fields, key), kind, length)]),
+      ),
+    };
+  }
+  const name = toText(cx, getField(cx, dtype, "name"), "A dtype's name");
+  if (!Object.hasOwn(scalarBytes, name)) cx.refuse(`"${name}" is no dtype.`, "Pass one such as f64 or i32.");
+  return ownBuffer(kind, kind, name as Scalar, length);
+}
+
+function scratch(
+  cx: Context,
+  team: Team,
+  kind: "scratch" | "perThread",
+  [dtype = nothing, shape = nothing]: readonly Known[],
+): Indexed {
+  requireTeamLevel(cx, kind);
+  if (cx.region.loops > 0) cx.refuse(`team.${kind} cannot be used in a loop.`, "Make it once, before the loop.");
+  const sizes = itemsOf(cx, shape).map((extent) => toLength(cx, extent, `An extent of team.${kind}`));
+  const lengthFrom = (d: number): number => sizes.slice(d).reduce((product, size) => product * size, 1);
+  const members = membersFor(cx, dtype, kind, Math.max(1, lengthFrom(0)));
+  const buffers = buffersOf(members);
+  const needsRank = kind === "perThread";
+  const bytes = buffers.reduce((sum, buffer) => sum + buffer.pitch, 0) * lengthFrom(0) * (needsRank ? team.size : 1);
+  if (bytes > maxScratchBytes)
+    cx.refuse(`team.${kind} asks for ${bytes} bytes, and may have at most ${maxScratchBytes}.`, "Use a view.");
+  for (const buffer of buffers) cx.emit({ kind: "allocate", buffer });
+  return {
+    kind: "indexed",
+    family: "view",
+    storage: { title: `The team's ${kind} view`, members: () => members, born: nextSerial() },
+    offset: i32(0),
+    extents: [...(needsRank ? [team.size] : []), ...sizes].map(i32),
+    strides: [...(needsRank ? [0] : []), ...sizes.map((_, d) => lengthFrom(d + 1))].map(i32),
+    taken: 0,
+    needsRank,
+  };
+}
+
+export function teamMember(cx: Context, team: Team, name: string): Known {
+  switch (name) {
+    case "leagueRank":
+      return scalar(convert("number", team.rank));
+    case "leagueSize":
+      return scalar(convert("number", team.league));
+    case "size":
+      return knownNumber(team.size);
+    case "scratch":
+    case "perThread":
+      return method((_, args) => scratch(cx, team, name, args));
+    case "parallelFor":
+    case "parallelReduce":
+    case "parallelScan":
+      return method((_, args) => nested(cx, name, "team", args));
+    case "vectorFor":
+    case "vectorReduce":
+    case "vectorScan":
+      return method((_, args) => nested(cx, name, "vector", args));
+    case "threads":
+      return method((_, [body = nothing]) => {
+        requireTeamLevel(cx, name);
+        cx.emit(buildPattern(cx, { level: "ranks", begin: [i32(0)], end: [i32(team.size)], body }).pattern);
+        return nothing;
+      });
+    case "barrier":
+      return method(() => {
+        requireTeamLevel(cx, name);
+        return nothing;
+      });
+    case "single":
+      return method((_, [body = nothing]) => invoke(cx, body, []));
+    default:
+      return cx.refuse(`A team has no "${name}".`, "A thread's rank is the parameter of team.threads.");
+  }
+}

@@ -1,0 +1,88 @@
+// The front end's entry: a launch's functions and captures in, a source-level kernel out.
+import type { CaptureRecorder } from "../capture/recorder.js";
+import type { KernelRequest } from "../capture/request.js";
+import type { Expr, Value } from "../ir/expr.js";
+import type { Kernel } from "../ir/kernel.js";
+import type { Block } from "../ir/statement.js";
+import type { FloatType } from "../ir/types.js";
+import { forEachStatement } from "../ir/walk.js";
+import { refuseUse } from "./coerce.js";
+import { Context, mutatedCopy } from "./context.js";
+import { knownOf } from "./host-values.js";
+import { storeElement } from "./indexed.js";
+import type { Known } from "./known.js";
+import { buildPattern } from "./patterns.js";
+import { flattenResult } from "./results.js";
+
+/** Runs `work` until it has learnt nothing that would change its result. */
+export function translating<R>(recorder: CaptureRecorder, work: (cx: Context) => R): R {
+  let precise = false;
+  for (;;) {
+    const { fixedCount } = recorder;
+    try {
+      const result = work(new Context(recorder, precise));
+      // A number that became a constant halfway through is one in the code before that point too.
+      if (recorder.fixedCount === fixedCount) return result;
+    } catch (signal) {
+      if (signal !== mutatedCopy) throw signal;
+      precise = true;
+    }
+  }
+}
+
+/** f32 if the kernel touches f32 elements of views or scratch, and no f64 ones. */
+function precisionOf(block: Block): FloatType {
+  const touched = new Set<string>();
+  forEachStatement(block, (each) => {
+    if (each.kind !== "load" && each.kind !== "store" && each.kind !== "atomic") return;
+    const { kind, scalar } = each.buffer;
+    if (kind === "view" || kind === "scratch" || kind === "perThread") touched.add(scalar);
+  });
+  return touched.has("f32") && !touched.has("f64") ? "f32" : "f64";
+}
+
+function translateKernel(cx: Context, request: KernelRequest): Kernel {
+  const { recorder } = cx;
+  const { teamSize: size, vectorLength, fastMath, unchecked } = request;
+  const root = (key: "body" | "write" | "reducer" | "into"): Known | undefined =>
+    request[key] === undefined ? undefined : knownOf(cx, recorder.root(request, key));
+  const bounds = (side: "begin" | "end"): Expr[] =>
+    Array.from({ length: request.rank }, (_, d) =>
+      recorder.parameter("i32", 2 * d + (side === "end" ? 1 : 0), `${side}${d}`),
+    );
+  const [begin, end] = [bounds("begin"), bounds("end")];
+  const into = root("into");
+  const folds = request.pattern !== "for";
+  const { pattern, total } = buildPattern(cx, {
+    level: size > 0 ? "league" : "range",
+    begin,
+    end,
+    body: root("body") as Known,
+    argumentsFor:
+      size > 0 ? ([rank]: readonly Value[]): Known[] => [{ kind: "team", rank, league: end[0], size }] : undefined,
+    fold: folds ? { reducer: root("reducer"), write: root("write"), toHost: !into } : undefined,
+  });
+
+  if (into) storeElement(cx, into.kind === "indexed" ? into : refuseUse(cx, into, "a view for `into`"), total(false));
+  const results: Expr[] = [];
+  const resultShape = folds && !into ? flattenResult(total(true), results) : undefined;
+  return {
+    pattern,
+    epilogue: cx.out,
+    results,
+    resultTypes: results.map((result) => result.type),
+    resultShape,
+    team: size > 0 ? { size, vectorLength } : undefined,
+    tile: request.tile && [...request.tile],
+    precision: request.precision ?? precisionOf([pattern, ...cx.out]),
+    fastMath,
+    unchecked,
+    sites: cx.sites,
+    valueCount: recorder.valueCount,
+    viewCount: recorder.viewCount,
+  };
+}
+
+export function translate(request: KernelRequest, recorder: CaptureRecorder): Kernel {
+  return translating(recorder, (cx) => translateKernel(cx, request));
+}
