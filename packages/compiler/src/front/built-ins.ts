@@ -102,6 +102,8 @@ function builtIns(): Map<unknown, Invoke> {
     table.set(Math[name], operator(name, name === "pow" || name === "atan2" ? 2 : 1));
   }
   for (const type of errorTypes) table.set(type, makeError);
+  for (const name of ["isNaN", "isFinite"] as const)
+    table.set(globalThis[name], onNumbers(1, name === "isNaN" ? (x) => ne(x, x) : isFiniteNumber));
   return table
     .set(Math.imul, operator("imul", 2))
     .set(Math.clz32, operator("clz"))
@@ -124,11 +126,6 @@ function builtIns(): Map<unknown, Invoke> {
       Number.isSafeInteger,
       numberTest((x) => and(isInteger(x), le(abs(x), number(Number.MAX_SAFE_INTEGER)))),
     )
-    .set(
-      globalThis.isNaN,
-      onNumbers(1, (x) => ne(x, x)),
-    )
-    .set(globalThis.isFinite, onNumbers(1, isFiniteNumber))
     .set(Number, (cx, [arg = knownNumber(0)]) => scalar(convert("number", toNumeric(cx, arg))))
     .set(Boolean, (cx, [arg = nothing]) => scalar(toCondition(cx, arg)))
     .set(BigInt, makeBigint)
