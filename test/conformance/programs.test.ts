@@ -1,7 +1,20 @@
 // Whole programs: the tour, the same bits on any number of threads, steady memory, and errors that nobody awaits.
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { f32, f64, finalize, initialize, MinLoc, parallelReduce, parallelScan, rangePolicy, teamPolicy, toArray, view, viewFrom } from "@granum/core";
+import {
+  f32,
+  f64,
+  finalize,
+  initialize,
+  MinLoc,
+  parallelReduce,
+  parallelScan,
+  rangePolicy,
+  teamPolicy,
+  toArray,
+  view,
+  viewFrom,
+} from "@granum/core";
 import { transformSync } from "esbuild";
 import { expect, it } from "vitest";
 import { onEverySpace, onSpaces, randomReals, repository, runNode, runProgram } from "../support/index.js";
@@ -76,8 +89,17 @@ onSpaces(["threads", "native"], "determinism", (space) => {
         await parallelReduce("f32", policy, (i) => y[i] * y[i]),
         await parallelReduce("box", [400, 500], (i, j) => x[500 * i + j]),
         await parallelReduce("ties", policy, (i) => Math.round(x[i] / 1e5), MinLoc),
-        await parallelReduce("teams", teamPolicy(400), (team) => team.parallelReduce(500, (j) => x[500 * team.leagueRank + j])),
-        await parallelScan("scan", policy, (i) => x[i], (i, before) => { out[i] = before; }),
+        await parallelReduce("teams", teamPolicy(400), (team) =>
+          team.parallelReduce(500, (j) => x[500 * team.leagueRank + j]),
+        ),
+        await parallelScan(
+          "scan",
+          policy,
+          (i) => x[i],
+          (i, before) => {
+            out[i] = before;
+          },
+        ),
         (await toArray(out)).filter((_, i) => i % 997 === 0),
       ]);
     }

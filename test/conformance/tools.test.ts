@@ -1,5 +1,16 @@
 // Tool hooks see the same events on every space.
-import { addTool, deepCopy, defaultSpace, f32, fence, parallelFor, parallelReduce, parallelScan, toArray, view } from "@granum/core";
+import {
+  addTool,
+  deepCopy,
+  defaultSpace,
+  f32,
+  fence,
+  parallelFor,
+  parallelReduce,
+  parallelScan,
+  toArray,
+  view,
+} from "@granum/core";
 import { expect, it } from "vitest";
 import { errorOf, onEverySpace } from "../support/index.js";
 
@@ -8,12 +19,25 @@ onEverySpace("tool hooks", () => {
     const [begun, ended] = [[], []];
     const x = view("x", f32, [500]);
     const remove = addTool({ beginKernel: (event) => begun.push(event), endKernel: (event) => ended.push(event) });
-    parallelFor("fill", 500, (i) => { x[i] = i; });
+    parallelFor("fill", 500, (i) => {
+      x[i] = i;
+    });
     await parallelReduce("sum", 500, (i) => i / 2);
     expect(ended.map(({ label }) => label)).toEqual(["fill", "sum"]);
-    await parallelScan("scan", 500, (i) => x[i], (i, before) => { x[i] = before; });
+    await parallelScan(
+      "scan",
+      500,
+      (i) => x[i],
+      (i, before) => {
+        x[i] = before;
+      },
+    );
     parallelFor("empty", 0, () => {});
-    await errorOf(() => parallelFor("fault", 501, (i) => { x[i] = 0; }));
+    await errorOf(() =>
+      parallelFor("fault", 501, (i) => {
+        x[i] = 0;
+      }),
+    );
     remove();
     await parallelReduce("unseen", 1, () => 1);
     const space = defaultSpace().name;

@@ -18,5 +18,8 @@ export function runNode(args: readonly string[], variables: Record<string, strin
 
 /** `source` is a module's text, in which `granum` is all of @granum/core. */
 export function runProgram(source: string, variables?: Record<string, string>, flags: readonly string[] = []): Outcome {
-  return runNode([...flags, "--input-type=module", "-e", `import * as granum from "@granum/core";\n${source}`], variables);
+  return runNode(
+    [...flags, "--input-type=module", "-e", `import * as granum from "@granum/core";\n${source}`],
+    variables,
+  );
 }

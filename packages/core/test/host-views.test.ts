@@ -1,14 +1,44 @@
 // Views as ordinary JavaScript uses them, and the checks on arguments.
 import { inspect } from "node:util";
 import {
-  ALL, c64, Debug, deepCopy, f32, f64, functor, i8, i16, i32, i64, mdRangePolicy, overlaps, parallelFor, parallelReduce,
-  parallelScan, rangePolicy, resize, struct, teamPolicy, u8, u64, view, viewFrom,
+  ALL,
+  c64,
+  Debug,
+  deepCopy,
+  f32,
+  f64,
+  functor,
+  i8,
+  i16,
+  i32,
+  i64,
+  mdRangePolicy,
+  overlaps,
+  parallelFor,
+  parallelReduce,
+  parallelScan,
+  rangePolicy,
+  resize,
+  struct,
+  teamPolicy,
+  u8,
+  u64,
+  view,
+  viewFrom,
 } from "@granum/core";
 import { describe, expect, it } from "vitest";
 import { elementsOf, expectError, seeded, tabulate } from "../../../test/support/index.js";
 
 const counting = (extents, layout?) =>
-  viewFrom("A", i32, tabulate(extents.reduce((a, b) => a * b, 1), (k) => k), { extents, layout });
+  viewFrom(
+    "A",
+    i32,
+    tabulate(
+      extents.reduce((a, b) => a * b, 1),
+      (k) => k,
+    ),
+    { extents, layout },
+  );
 
 describe("host access", () => {
   it("indexes, gets and sets in either layout", () => {
@@ -26,13 +56,25 @@ describe("host access", () => {
     expect(struct({ a: i8, b: f64, c: i16 }).bytes).toBe(24);
     expect(struct({ a: u8, inner: struct({ b: i16, c: u8 }), d: u8 }).bytes).toBe(8);
     expect(struct({ x: f32 })).toBe(struct({ x: f32 }));
-    expect(viewFrom("z", c64, [{ re: 1, im: 2 }, { re: 3, im: 4 }]).data).toEqual(new Float32Array([1, 2, 3, 4]));
+    expect(
+      viewFrom("z", c64, [
+        { re: 1, im: 2 },
+        { re: 3, im: 4 },
+      ]).data,
+    ).toEqual(new Float32Array([1, 2, 3, 4]));
   });
 
   it("has atomics", () => {
     const x = viewFrom("x", u64, [5n]);
     const olds = [x.atomicSub(0, 6n), x.atomicMin(0, 9n), x.atomicXor(0, 3n), x.atomicCompareExchange(0, 9n, 1n)];
-    expect([...olds, x.atomicCompareExchange(0, 10n, 1n), x.atomicLoad(0)]).toEqual([5n, 2n ** 64n - 1n, 9n, 10n, 10n, 1n]);
+    expect([...olds, x.atomicCompareExchange(0, 10n, 1n), x.atomicLoad(0)]).toEqual([
+      5n,
+      2n ** 64n - 1n,
+      9n,
+      10n,
+      10n,
+      1n,
+    ]);
     const y = viewFrom("y", f32, [NaN]);
     y.atomicCompareExchange(0, NaN, 0.1);
     expect(y.atomicAdd(0, 1)).toBe(Math.fround(0.1));
@@ -130,10 +172,27 @@ describe("bad input", () => {
     [() => view("v", f64, 3), "argument", "Give an array"],
     [() => view("v", f64, [1.5]), "argument", "whole number"],
     [() => view("v", u8, [65536, 32768]), "argument", "fewer than 2^31"],
-    [() => view("v", u8, tabulate(9, () => 1)), "argument", "at most 8 dimensions"],
+    [
+      () =>
+        view(
+          "v",
+          u8,
+          tabulate(9, () => 1),
+        ),
+      "argument",
+      "at most 8 dimensions",
+    ],
     [() => view("v", f64, [3], { layuot: "left" }), "argument", 'has no option "layuot"'],
     [() => view("v", f64, [3], { space: "webgpu" }), "argument", "only initialize takes names"],
-    [() => viewFrom("v", f64, [[1, 2], [3, 4]]), "argument", "cannot take [1, 2] from place 0"],
+    [
+      () =>
+        viewFrom("v", f64, [
+          [1, 2],
+          [3, 4],
+        ]),
+      "argument",
+      "cannot take [1, 2] from place 0",
+    ],
     [() => viewFrom("v", f64, [1, 2, 3], { extents: [2, 2] }), "shape", "4 elements, but the array has 3"],
     [() => struct({}), "argument", "at least one field"],
     [() => parallelFor(3, nothing), "argument", "first argument is its label"],

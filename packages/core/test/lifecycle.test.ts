@@ -1,7 +1,25 @@
 // Starting and stopping, the environment, tools and regions, and a backend from a third party.
 import {
-  addTool, deepCopy, defaultHostSpace, defaultSpace, f64, finalize, i8, initialize, mark, parallelFor, parallelReduce,
-  popRegion, printConfiguration, pushRegion, region, Serial, Threads, Timer, view, viewFrom,
+  addTool,
+  deepCopy,
+  defaultHostSpace,
+  defaultSpace,
+  f64,
+  finalize,
+  i8,
+  initialize,
+  mark,
+  parallelFor,
+  parallelReduce,
+  popRegion,
+  printConfiguration,
+  pushRegion,
+  region,
+  Serial,
+  Threads,
+  Timer,
+  view,
+  viewFrom,
 } from "@granum/core";
 import { createSpace } from "@granum/core/backend";
 import { afterEach, describe, expect, it, vi } from "vitest";
@@ -36,7 +54,9 @@ describe("initialize", () => {
     const report = "console.log(granum.defaultSpace().name, granum.Threads.concurrency);";
     const variables = { GRANUM_SPACE: "serial", GRANUM_THREADS: "5" };
     expect(runProgram(report, variables).stdout).toBe("Serial 5\n");
-    expect(runProgram(`await granum.initialize({ space: "threads", threads: 2 }); ${report}`, variables).stdout).toBe("Threads 2\n");
+    expect(runProgram(`await granum.initialize({ space: "threads", threads: 2 }); ${report}`, variables).stdout).toBe(
+      "Threads 2\n",
+    );
     expect(runProgram(report, { GRANUM_SPACE: "webgpu" }).stderr).toContain('Put "await initialize()" before');
     expect(runProgram(report, { GRANUM_THREADS: "many" }).stderr).toContain('GRANUM_THREADS is "many"');
   });
@@ -52,18 +72,33 @@ describe("tools", () => {
   it("reports a hook that throws, once, and goes on", async () => {
     const error = vi.spyOn(console, "error").mockImplementation(() => {});
     const seen = [];
-    addTool({ beginKernel() { throw new Error("broken tool"); } });
+    addTool({
+      beginKernel() {
+        throw new Error("broken tool");
+      },
+    });
     addTool({ beginKernel: ({ label }) => seen.push(label), mark: (name) => seen.push(name) });
     for (const label of ["a", "b"]) expect(await parallelReduce(label, 4, (i) => i)).toBe(6);
     mark("done");
-    expect([seen, error.mock.calls]).toEqual([["a", "b", "done"], [[expect.stringMatching(/beginKernel.*broken tool/)]]]);
+    expect([seen, error.mock.calls]).toEqual([
+      ["a", "b", "done"],
+      [[expect.stringMatching(/beginKernel.*broken tool/)]],
+    ]);
   });
 
   it("lets a hook launch a kernel of its own", async () => {
     const [x, calls] = [view("x", f64, [3]), view("calls", f64, [1])];
-    addTool({ beginKernel: ({ label }) => label === "outer" && parallelFor("inner", 1, (i) => { calls[i] += 1; }) });
+    addTool({
+      beginKernel: ({ label }) =>
+        label === "outer" &&
+        parallelFor("inner", 1, (i) => {
+          calls[i] += 1;
+        }),
+    });
     const by = 2.5;
-    parallelFor("outer", 3, (i) => { x[i] = by * i; });
+    parallelFor("outer", 3, (i) => {
+      x[i] = by * i;
+    });
     expect([await elementsOf(x), calls[0]]).toEqual([[0, 2.5, 5], 1]);
   });
 
@@ -84,7 +119,11 @@ describe("tools", () => {
     const { status, stdout, stderr } = runProgram(`
       granum.addTool({ finalize: () => console.log("report") });
       granum.pushRegion("a"); granum.popRegion(); granum.popRegion();`);
-    expect([status, stdout, stderr]).toEqual([1, "report\n", expect.stringContaining("popRegion was called with no region open")]);
+    expect([status, stdout, stderr]).toEqual([
+      1,
+      "report\n",
+      expect.stringContaining("popRegion was called with no region open"),
+    ]);
   });
 
   it("waits for a report once, with or without finalize", () => {
@@ -114,7 +153,8 @@ it("drives a backend that it has never heard of", async () => {
     read: async (source, offset, target) => target.set(source.data.subarray(offset, offset + target.length)),
     copy: (target, to, source, from, bytes) => target.data.set(source.data.subarray(from, from + bytes), to),
   };
-  const launch = ({ label, values, views }) => void launched.push([label, values[1], new Int32Array(views[0].allocation.block.data.buffer)[1]]);
+  const launch = ({ label, values, views }) =>
+    void launched.push([label, values[1], new Int32Array(views[0].allocation.block.data.buffer)[1]]);
   const space = createSpace({
     name: "Toy",
     description: "records its launches",
@@ -128,6 +168,8 @@ it("drives a backend that it has never heard of", async () => {
   await initialize({ space });
   const [x, y] = [viewFrom("x", i8, [1, -2, 3]), view("y", i8, [3])];
   await deepCopy(y, x);
-  parallelFor("toy", 3, (i) => { y[i] = 0; });
+  parallelFor("toy", 3, (i) => {
+    y[i] = 0;
+  });
   expect([launched, await elementsOf(y), y.memory.name]).toEqual([[["toy", 3, -2]], [1, -2, 3], "ToySpace"]);
 });
