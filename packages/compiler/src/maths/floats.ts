@@ -21,6 +21,19 @@ export function settle(x: number): number {
   return isSinglePrecision() ? f32FromBits(Math.min(f32Bits(x), 0xfffffffe)) : x;
 }
 
+/** `a > b ? b : a`. Math.min must order zeros and NaN, which takes many more vector instructions. */
+export function lesser(a: number, b: number): number {
+  "use kernel";
+  // biome-ignore lint/complexity/useMathMinMax: see above
+  return a > b ? b : a;
+}
+
+export function greater(a: number, b: number): number {
+  "use kernel";
+  // biome-ignore lint/complexity/useMathMinMax: see `lesser`
+  return a > b ? a : b;
+}
+
 /** The leading half of the digits, so that the product of two such is exact. */
 export function highPart(x: number): number {
   "use kernel";

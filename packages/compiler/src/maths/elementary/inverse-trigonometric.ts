@@ -1,6 +1,16 @@
 // asin, acos, atan and atan2, without branches.
 import { mulAdd } from "../../intrinsics.js";
-import { byPrecision, leadingBits, orderedSum, preciseQuotient, preciseSqrt, settle, timesSign } from "../floats.js";
+import {
+  byPrecision,
+  greater,
+  leadingBits,
+  lesser,
+  orderedSum,
+  preciseQuotient,
+  preciseSqrt,
+  settle,
+  timesSign,
+} from "../floats.js";
 import { quarterPiHigh, quarterPiLow } from "./constants.js";
 import { asinTail, atanTail } from "./polynomials.js";
 
@@ -60,14 +70,14 @@ function angleOf(up: number, across: number, leftwards: boolean): number {
 export function atan(x: number): number {
   "use kernel";
   const a = Math.abs(x);
-  return timesSign(angleOf(a > 1e18 ? 1e18 : a, 1, false), x);
+  return timesSign(angleOf(lesser(a, 1e18), 1, false), x);
 }
 
 export function atan2(y: number, x: number): number {
   "use kernel";
   const up = Math.abs(y);
   const across = Math.abs(x);
-  const larger = up > across ? up : across;
+  const larger = greater(up, across);
   // 2^-64 and 2^90 in f32; 2^-64 and 2^600 in f64.
   const huge = larger > byPrecision(2e19, 1e300);
   const tiny = larger < byPrecision(1e-9, 1e-150);

@@ -1,6 +1,16 @@
 // Logarithms and the inverse hyperbolic functions, without branches.
 import { mulAdd } from "../../intrinsics.js";
-import { decompose, highPart, orderedSum, preciseSqrt, type Sum, settle, timesSign } from "../floats.js";
+import {
+  decompose,
+  greater,
+  highPart,
+  lesser,
+  orderedSum,
+  preciseSqrt,
+  type Sum,
+  settle,
+  timesSign,
+} from "../floats.js";
 import { ln2High, ln2Low, log2EHigh, log2ELow, log10EHigh, log10ELow, log10Of2High, log10Of2Low } from "./constants.js";
 import { negligible } from "./exponential.js";
 import { logTail } from "./polynomials.js";
@@ -65,7 +75,7 @@ function logOfOnePlus(y: Sum, doubled: boolean): number {
 /** The exact sum of two numbers that are not negative. */
 function positiveSum(a: number, b: number): Sum {
   "use kernel";
-  return orderedSum(a > b ? a : b, a > b ? b : a);
+  return orderedSum(greater(a, b), lesser(a, b));
 }
 
 export function log1p(x: number): number {

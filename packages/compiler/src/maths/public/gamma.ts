@@ -39,8 +39,7 @@ export function gamma(x: number): number {
     first = mulAdd(offset, gammaNearTwo(offset), 1) / below;
     second = above;
   } else {
-    const limit = byPrecision(50, 200);
-    const capped = a > limit ? limit : a;
+    const capped = Math.min(a, byPrecision(50, 200));
     second = capped ** (0.5 * capped - 0.25);
     first = second * Math.exp(-capped) * 2.5066282746310007 * Math.exp(stirlingCorrection(capped));
   }

@@ -1,0 +1,92 @@
+// Turns transcendentals and the float remainder into calls of the library's routines.
+import type { AnyFunction } from "../capture/protocol.js";
+import type { Block, Call, Expr, FloatType, Op, Operation, Routine } from "../ir/index.js";
+import { i32, isFloat, op, Rewriter } from "../ir/index.js";
+import { cosh, exp, expm1, sinh, tanh } from "./elementary/exponential.js";
+import { acos, asin, atan, atan2 } from "./elementary/inverse-trigonometric.js";
+import { acosh, asinh, atanh, log, log1p, log2, log10 } from "./elementary/logarithm.js";
+import { cbrt, hypot, pow } from "./elementary/power.js";
+import { isFarRemainder, remainder, remainderFarSingle } from "./elementary/remainder.js";
+import { cos, cosFar, isFarAngle, sin, sinFar, tan, tanFar } from "./elementary/trigonometric.js";
+import type { Code } from "./placer.js";
+import { cached, callOf, guarded, rewritten, routine } from "./routines.js";
+import { forWholeLanes } from "./whole-lanes.js";
+import { remainder as remainderFarDouble } from "./wide/arithmetic.js";
+
+export interface MathsOptions {
+  /** "wasm" and "c" get forms that suit vectors. For "webgpu" the f64 remainder is left to `emulateWide`. */
+  readonly target: "wasm" | "c" | "cuda" | "webgpu";
+  /** Operations to leave for the device's own function. */
+  readonly keep?: (op: Op, type: FloatType) => boolean;
+}
+
+const definitions: Partial<Record<Op, AnyFunction>> = {
+  ...{ exp, expm1, log, log1p, log2, log10, cbrt, pow, hypot, rem: remainder },
+  ...{ sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh },
+};
+
+/** The test for arguments that the definition cannot take, and the function that takes them. */
+function farForm(name: Op, type: FloatType): [isFar: AnyFunction, far: AnyFunction] | undefined {
+  if (name === "rem") return [isFarRemainder, type === "f32" ? remainderFarSingle : remainderFarDouble];
+  const far = name === "sin" ? sinFar : name === "cos" ? cosFar : name === "tan" ? tanFar : undefined;
+  return far && [isFarAngle, far];
+}
+
+function routineFor(name: Op, definition: AnyFunction, type: FloatType, arity: number): Routine {
+  const title = `${name}_${type}`;
+  const parameters = new Array<FloatType>(arity).fill(type);
+  const form = farForm(name, type);
+  if (!form) return routine(title, definition, parameters, type, type);
+  return cached(title, () =>
+    guarded(
+      title,
+      routine(`${title}_near`, definition, parameters, type, type),
+      routine(`${title}_is_far`, form[0], parameters, "bool", type),
+      routine(`${title}_far`, form[1], parameters, type, type),
+    ),
+  );
+}
+
+class Expander extends Rewriter {
+  readonly #forVectors: boolean;
+
+  constructor(private readonly options: MathsOptions) {
+    super();
+    this.#forVectors = options.target === "wasm" || options.target === "c";
+  }
+
+  protected override node(expr: Operation | Call, args: readonly Expr[]): Expr {
+    if (expr.kind === "call") return super.node(expr, args);
+    const { op: name, type } = expr;
+    const definition = definitions[name];
+    if (!definition || !isFloat(type) || this.#keeps(name, type)) {
+      const node = super.node(expr, args);
+      return this.#forVectors ? forWholeLanes(node) : node;
+    }
+    let callee = routineFor(name, definition, type, args.length);
+    if (this.#forVectors) {
+      const plain = callee;
+      callee = cached(`${plain.name}_lanes`, (title) => rewritten(title, plain, new Expander(this.options)));
+    }
+    if (expr.lanes === 1) return callOf(callee, args);
+    return op(
+      "pack",
+      eachLane(args, expr.lanes).map((scalars) => callOf(callee, scalars)),
+    );
+  }
+
+  #keeps(name: Op, type: FloatType): boolean {
+    if (this.options.target === "webgpu" && name === "rem" && type === "f64") return true;
+    return this.options.keep?.(name, type) ?? false;
+  }
+}
+
+function eachLane(args: readonly Expr[], lanes: number): Expr[][] {
+  return Array.from({ length: lanes }, (_, lane) => args.map((arg) => op("lane", [arg, i32(lane)])));
+}
+
+/** Replaces transcendentals and float `rem` with calls of routines. It comes before `schedule`. */
+export function expandMaths(block: Block, tail: readonly Expr[], options: MathsOptions): Code {
+  const expander = new Expander(options);
+  return { block: expander.block(block), tail: expander.exprs(tail) };
+}

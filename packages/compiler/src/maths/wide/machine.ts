@@ -1,0 +1,333 @@
+// Turns a region into one loop that has a single call site for each heavy routine.
+//
+// The region is cut into segments. A segment runs its light statements as they are, queues its heavy calls for the
+// interpreter, and names the segment to follow. Values pass between segments in registers. A routine made of heavy
+// calls, such as exp, becomes segments too, which all its callers share.
+import type { Block, Buffer, Expr, For, If, Label, Routine, Statement, Value, Variable } from "../../ir/index.js";
+import {
+  add,
+  argsOf,
+  forEachStatement,
+  i32,
+  lt,
+  not,
+  operandsOf,
+  Rewriter,
+  resultsOf,
+  someStatement,
+} from "../../ir/index.js";
+import { inlineCalls } from "../inline.js";
+import { isCompound } from "./cost.js";
+import { assign, dispatch, type Instruction, interpret, load, type Operand, read, variable } from "./interpreter.js";
+import { fromRegister, type Register, RegisterPool, toRegister, use } from "./registers.js";
+import { isSite, placeSites, type Site } from "./sites.js";
+
+const finished = -1;
+
+/** Copies light statements into one segment. A `break` out of them becomes a jump to another. */
+class Segment extends Rewriter {
+  readonly out: Statement[] = [];
+  readonly exit: Label = { name: "segment" };
+  /** The expressions that it has at hand. */
+  readonly known = new Set<Expr>();
+
+  constructor(
+    readonly id: number,
+    readonly time: number,
+    readonly firstInstruction: number,
+    private readonly jumpFor: (label: Label) => Statement | undefined,
+  ) {
+    super();
+  }
+
+  override statement(statement: Statement, out: Statement[]): void {
+    const jump = statement.kind === "break" && this.jumpFor(statement.label);
+    if (jump) out.push(jump, { kind: "break", label: this.exit });
+    else super.statement(statement, out);
+  }
+}
+
+/** Gives registers their places, and drops the stores that nothing reads. */
+class Finisher extends Rewriter {
+  readonly #unread = new Set<Expr>();
+
+  constructor(
+    registers: readonly Register[],
+    private readonly draft: Buffer,
+    private readonly array: Buffer,
+  ) {
+    super();
+    for (const { index, needed, place } of registers) {
+      if (needed) this.bind(index, i32(place));
+      else this.#unread.add(index);
+    }
+  }
+
+  override buffer(buffer: Buffer): Buffer {
+    return buffer === this.draft ? this.array : buffer;
+  }
+
+  override statement(statement: Statement, out: Statement[]): void {
+    if (statement.kind !== "store" || !this.#unread.has(statement.index)) super.statement(statement, out);
+  }
+}
+
+/** An `if` as scopes and breaks. */
+function withBreaks({ condition, ifTrue, ifFalse }: If): Statement {
+  const [otherwise, done] = [{ name: "otherwise" }, { name: "done" }];
+  const skip: Statement = {
+    kind: "if",
+    condition: not(condition),
+    ifTrue: [{ kind: "break", label: otherwise }],
+    ifFalse: [],
+  };
+  if (ifFalse.length === 0) return { kind: "scope", label: otherwise, body: [skip, ...ifTrue] };
+  const first: Statement = { kind: "scope", label: otherwise, body: [skip, ...ifTrue, { kind: "break", label: done }] };
+  return { kind: "scope", label: done, body: [first, ...ifFalse] };
+}
+
+function asLoop({ label, index, begin, end, step, body }: For): Block {
+  const counter = variable("i32", index.name);
+  const condition = not(step > 0 ? lt(index, end) : lt(end, index));
+  const head: Block = [
+    { kind: "read", result: index, variable: counter },
+    { kind: "if", condition, ifTrue: [{ kind: "break", label }], ifFalse: [] },
+    assign(counter, add(index, i32(step))),
+  ];
+  return [assign(counter, begin), { kind: "loop", label, body: [...head, ...body] }];
+}
+
+export class Machine {
+  readonly #array = { kind: "local", name: "registers", scalar: "f64", pitch: 8, length: 0 } as const;
+  readonly #next = variable("i32", "next");
+  readonly #queue = [variable("i32", "first"), variable("i32", "last")];
+  /** Shared routines call no others, so one set of these serves them all. */
+  readonly #returnTo = variable("i32", "returnTo");
+  readonly #passed = [variable("f64", "passed"), variable("f64", "passed")];
+
+  readonly #segments: Statement[][] = [];
+  readonly #instructions: Instruction[] = [];
+  readonly #entries = new Map<Routine, number>();
+  readonly #targets = new Map<Label, number>();
+  /** Where the expressions that dominate this point are kept, in the order in which they came. A vector needs a variable. */
+  readonly #kept = new Map<Expr, Register | Variable>();
+  readonly #keptOrder: Expr[] = [];
+  #pool = new RegisterPool();
+  #clock = 0;
+  #segment = this.#open(this.#reserve());
+
+  /** The code for `region`, and the values that stand for `exported` after it. */
+  build(region: Block, exported: readonly Value[]): { block: Block; tail: Expr[] } {
+    const own = this.#pool;
+    this.#statements(region);
+    this.#close(i32(finished));
+    const after: Statement[] = [];
+    this.#clock++;
+    const tail = exported.map((result) => this.#recall(result, this.#clock, after));
+
+    // Only one shared routine runs at a time, and their times differ, so they share places.
+    this.#pool = new RegisterPool();
+    for (const [routine, entry] of this.#entries) this.#sharedRoutine(routine, entry);
+    const array = { ...this.#array, length: own.allocate(this.#pool.allocate(0)) };
+    const finisher = new Finisher([...own.registers, ...this.#pool.registers], this.#array, array);
+    return { block: finisher.block([...this.#loop(array), ...after]), tail: finisher.exprs(tail) };
+  }
+
+  #loop(array: Buffer & { length: number }): Block {
+    const label = { name: "machine" };
+    const body = this.#queue.map((bound) => assign(bound, i32(0)));
+    const current = read(this.#next, body);
+    body.push({ kind: "if", condition: lt(current, i32(0)), ifTrue: [{ kind: "break", label }], ifFalse: [] });
+    body.push(...dispatch(current, this.#segments));
+    const [first, last] = this.#queue.map((bound) => read(bound, body));
+    if (this.#instructions.length > 0) body.push(interpret(this.#instructions, array, first, last));
+    return [assign(this.#next, i32(0)), { kind: "loop", label, body }];
+  }
+
+  #reserve(): number {
+    return this.#segments.push([]) - 1;
+  }
+
+  #open(id: number): Segment {
+    return new Segment(id, ++this.#clock, this.#instructions.length, (label) => {
+      const target = this.#targets.get(label);
+      return target === undefined ? undefined : assign(this.#next, i32(target));
+    });
+  }
+
+  #close(next: Expr): void {
+    const { id, out, exit, firstInstruction } = this.#segment;
+    if (this.#hasQueued) {
+      out.push(assign(this.#queue[0], i32(firstInstruction)), assign(this.#queue[1], i32(this.#instructions.length)));
+    }
+    out.push(assign(this.#next, next));
+    const jumps = someStatement(out, (statement) => statement.kind === "break" && statement.label === exit);
+    this.#segments[id] = jumps ? [{ kind: "scope", label: exit, body: out }] : out;
+  }
+
+  /** Ends the segment with a jump to `next`, and starts the segment `id`. */
+  #advance(id = this.#reserve(), next = id): void {
+    this.#close(i32(next));
+    this.#segment = this.#open(id);
+  }
+
+  get #hasQueued(): boolean {
+    return this.#instructions.length > this.#segment.firstInstruction;
+  }
+
+  /** Gives false if the block ends in a jump, which has then closed the segment. */
+  #statements(block: Block): boolean {
+    for (const statement of block) {
+      if (statement.kind === "break") {
+        this.#close(i32(this.#targets.get(statement.label) as number));
+        return false;
+      }
+      if (isSite(statement)) this.#call(statement);
+      else if (!someStatement([statement], isSite)) this.#light(statement);
+      else if (statement.kind === "if") this.#statements([withBreaks(statement)]);
+      else if (statement.kind === "for") this.#statements(asLoop(statement));
+      else if (statement.kind === "scope" || statement.kind === "loop") this.#labelled(statement);
+    }
+    return true;
+  }
+
+  #labelled({ kind, label, body }: Extract<Statement, { kind: "scope" | "loop" }>): void {
+    const after = this.#reserve();
+    this.#targets.set(label, after);
+    if (kind === "loop") this.#advance();
+    const head = this.#segment;
+    const outside = this.#keptOrder.length;
+    if (this.#statements(body)) this.#close(i32(kind === "loop" ? head.id : after));
+    if (kind === "loop") this.#pool.spanLoop(head.time, this.#clock);
+    this.#forgetFrom(outside);
+    this.#segment = this.#open(after);
+  }
+
+  #forgetFrom(count: number): void {
+    for (const expr of this.#keptOrder.splice(count)) this.#kept.delete(expr);
+  }
+
+  #light(statement: Statement): void {
+    const used: Expr[] = [];
+    let jumps = false;
+    forEachStatement([statement], (inner) => {
+      used.push(...operandsOf(inner));
+      jumps ||= inner.kind === "break" && this.#targets.has(inner.label);
+    });
+    // A jump would skip the calls that are queued.
+    if (jumps && this.#hasQueued) this.#advance();
+    this.#evaluate(operandsOf(statement), used);
+    this.#segment.statement(statement, this.#segment.out);
+    for (const result of resultsOf(statement)) this.#keep(result);
+  }
+
+  /** The nodes of `roots` that the segment lacks, operands first, down to those that are kept. */
+  #missing(roots: readonly Expr[]): Set<Expr> {
+    const missing = new Set<Expr>();
+    const isSettled = (expr: Expr): boolean => missing.has(expr) || this.#segment.known.has(expr);
+    const pending = roots.filter((root) => !isSettled(root));
+    while (pending.length > 0) {
+      const expr = pending[pending.length - 1];
+      const waiting = this.#kept.has(expr) ? undefined : argsOf(expr).find((arg) => !isSettled(arg));
+      if (waiting) pending.push(waiting);
+      else missing.add(pending.pop() as Expr);
+    }
+    return missing;
+  }
+
+  /** Gives `roots` as the segment has them, after fetching all that `used` needs from registers. */
+  #evaluate(roots: readonly Expr[], used = roots): Expr[] {
+    const isQueued = (expr: Expr): boolean => {
+      const place = this.#kept.get(expr);
+      return place !== undefined && "start" in place && place.start > this.#segment.time;
+    };
+    if ([...this.#missing(used)].some(isQueued)) this.#advance();
+    const segment = this.#segment;
+    for (const expr of this.#missing(used)) {
+      if (!this.#kept.has(expr)) continue;
+      segment.bind(expr, this.#recall(expr, segment.time, segment.out));
+      segment.known.add(expr);
+    }
+    // Keeping each step saves later segments from going back to the start of a long chain.
+    for (const expr of this.#missing(roots)) {
+      if (argsOf(expr).some((arg) => this.#kept.has(arg))) this.#keep(expr);
+      segment.known.add(expr);
+    }
+    return segment.exprs(roots);
+  }
+
+  #remember(expr: Expr, place: Register | Variable): void {
+    this.#kept.set(expr, place);
+    this.#keptOrder.push(expr);
+  }
+
+  #keep(expr: Expr): void {
+    const { out, time, known } = this.#segment;
+    const present = this.#segment.expr(expr);
+    const place = expr.lanes > 1 ? variable(expr.type, "vector", expr.lanes) : this.#pool.create(time);
+    if ("index" in place)
+      out.push({ kind: "store", buffer: this.#array, index: place.index, value: toRegister(present) });
+    else out.push(assign(place, present));
+    known.add(expr);
+    this.#remember(expr, place);
+  }
+
+  #recall(expr: Expr, time: number, out: Statement[]): Expr {
+    const place = this.#kept.get(expr) as Register | Variable;
+    if (!("index" in place)) return read(place, out);
+    use(place, time);
+    return fromRegister(expr.type, load(this.#array, place.index, out));
+  }
+
+  #operand(expr: Expr): Operand {
+    if (expr.kind === "constant" && toRegister(expr).kind === "constant") return toRegister(expr);
+    if (!this.#kept.has(expr)) this.#evaluate([expr]);
+    if (!this.#kept.has(expr)) this.#keep(expr);
+    return this.#kept.get(expr) as Register;
+  }
+
+  #call({ args: [{ callee, args }], results: [result] }: Site): void {
+    if (isCompound(callee)) {
+      this.#callShared(callee, args, result);
+      return;
+    }
+    const operands = args.map((arg) => this.#operand(arg));
+    const register = this.#pool.create(++this.#clock);
+    for (const operand of [...operands, register]) if ("place" in operand) use(operand, this.#clock);
+    this.#instructions.push({ callee, operands, result: register });
+    this.#remember(result, register);
+  }
+
+  #callShared(callee: Routine, args: readonly Expr[], result: Value): void {
+    if (!this.#entries.has(callee)) this.#entries.set(callee, this.#reserve());
+    this.#pass(args);
+    const back = this.#reserve();
+    this.#segment.out.push(assign(this.#returnTo, i32(back)));
+    this.#advance(back, this.#entries.get(callee));
+    this.#receive([result]);
+  }
+
+  #pass(exprs: readonly Expr[]): void {
+    for (const [k, expr] of this.#evaluate(exprs).entries()) {
+      this.#segment.out.push(assign(this.#passed[k], toRegister(expr)));
+    }
+  }
+
+  #receive(values: readonly Value[]): void {
+    for (const [k, received] of values.entries()) {
+      this.#segment.bind(received, fromRegister(received.type, read(this.#passed[k], this.#segment.out)));
+      this.#keep(received);
+    }
+  }
+
+  #sharedRoutine({ parameters, body, result }: Routine, entry: number): void {
+    const flat = inlineCalls(body, [result], isCompound);
+    const { block, tail } = placeSites(flat.block, flat.tail);
+    this.#forgetFrom(0);
+    this.#segment = this.#open(entry);
+    this.#receive(parameters);
+    this.#statements(block);
+    this.#pass(tail);
+    this.#close(read(this.#returnTo, this.#segment.out));
+  }
+}
