@@ -106,7 +106,8 @@ def elementary():
         polynomial("roughCbrt", "cbrt(1 + x) to 10 bits in f32 and 17 in f64, for x in [-0.293, 0.415].",
                    lambda f: cbrt(1 + f), -0.293, 0.415, bits=(10, 17)),
     ])
-    words = [0, 0] + [int(floor(2 / pi * 2 ** (32 * k))) % 2**32 for k in range(1, 38)]
+    with workprec(1400):
+        words = [0, 0] + [int(floor(2 / pi * 2 ** (32 * k))) % 2**32 for k in range(1, 38)]
     write("elementary/constants.ts", "Constants in parts short enough that their products are exact.", [
         split("ln2", "ln 2", log(2), (15, 24), (41, 53)),
         split("log2E", "1 / ln 2", 1 / log(2), (12, 24), (26, 53)),

@@ -82,7 +82,8 @@ function withBreaks({ condition, ifTrue, ifFalse }: If): Statement {
     ifFalse: [],
   };
   if (ifFalse.length === 0) return { kind: "scope", label: otherwise, body: [skip, ...ifTrue] };
-  const first: Statement = { kind: "scope", label: otherwise, body: [skip, ...ifTrue, { kind: "break", label: done }] };
+  const leave: Block = ifTrue.at(-1)?.kind === "break" ? [] : [{ kind: "break", label: done }];
+  const first: Statement = { kind: "scope", label: otherwise, body: [skip, ...ifTrue, ...leave] };
   return { kind: "scope", label: done, body: [first, ...ifFalse] };
 }
 
