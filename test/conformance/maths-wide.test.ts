@@ -81,7 +81,7 @@ onSpaces(
       const right = new Storage(integers(7).buffer).map((value) => (value === 0n || value === -1n ? 3n : value));
       const results = (a, b) => [
         ...[a + b, a - b, a * b, a / b, a % b, -a, ~a, a & b, a | b, a ^ b],
-        ...[a << (b & 63n), a >> (b & 63n), a < b ? a : b, a <= b ? 1n : 0n, a === b ? 1n : 0n],
+        ...[a << (b & 63n), a >> (b & 63n), a < b ? 1n : 0n, a <= b ? 1n : 0n, a === b ? 1n : 0n],
       ];
       await compare(results, dtype, dtype, left, right, (value) => wrap(64, value));
     });
