@@ -139,7 +139,7 @@ export class Expressions {
       [6, () => whole`(${w()} ${dice.pick(["+", "-"])} ${w()})`],
       [3, () => signedZero`(${w()} * ${w()})`],
       [3, () => signedZero`(${w()} % ${modulus()})`],
-      [1, () => signedZero`(-${fixed`(${w()} + shift)`})`],
+      [1, () => signedZero`(-${fixed`(${w()} + ints.size - 99)`})`],
       [4, () => whole`(${w()} ${dice.pick(["&", "|", "^", "<<", ">>", ">>>"])} ${w()})`],
       [2, () => whole`(${w()} ${dice.pick(["| 0", ">>> 0", "& 255", "& 7", ">> 1", ">>> 16", "<< 3"])})`],
       [0.5, () => whole`(~${w()})`],

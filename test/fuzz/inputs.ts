@@ -45,23 +45,22 @@ function launch(program: Program, dice: Dice, flag: boolean): Inputs {
     data: list(length, make),
   });
   const output = (dtype: ViewData["dtype"], ...extents: number[]): ViewData => ({ dtype, extents });
-  // In f32, a capture that is whole is rounded or not according to its uses, so it is kept small enough for either.
-  const captured = (): number => (single ? whole() % 12 : whole()) + 0;
+
   const fraction = (): number => (single || dice.chance(0.7) ? dice.fraction(single) : dice.real());
   return {
     begin,
     end: begin + count,
     values: {
       begin,
-      first: captured(),
-      second: captured(),
+      first: whole(),
+      second: whole(),
       shift: dice.integer(0, 6),
       few: dice.integer(0, 9),
       scale: fraction(),
       signed: BigInt.asIntN(64, dice.bigint()),
       unsigned: BigInt.asUintN(64, dice.bigint()),
-      settings: { flag, gain: fraction(), sizes: { count: captured() }, unused: "text" },
-      table: list(5, captured),
+      settings: { flag, gain: fraction(), sizes: { count: whole() }, unused: "text" },
+      table: list(5, whole),
       weights: list(3, fraction),
     },
     views: {

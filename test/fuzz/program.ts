@@ -1,5 +1,6 @@
 // Generates a whole program from a seed: a function that takes the captures and gives the kernel's functions.
 import { Dice } from "./dice.js";
+import type { Style } from "./expressions.js";
 import { Patterns, rowsPerTeam } from "./patterns.js";
 import { inner, type Scope } from "./scope.js";
 import { Statements } from "./statements.js";
@@ -39,7 +40,9 @@ const approximated = [
   "asinh",
 ];
 
-function captures(bigints: boolean): Scope {
+function captures({ bigints, single }: Style): Scope {
+  // Whether a capture is whole depends on its uses, which in f32 decides whether it rounds. A bit operation settles it.
+  const whole = (text: string) => ({ text: single ? `(${text} | 0)` : text, type: "whole" as const });
   const view = (text: string, type: "whole" | "real" | "signed" | "unsigned") => ({
     text,
     type,
@@ -47,10 +50,7 @@ function captures(bigints: boolean): Scope {
   });
   return {
     names: [
-      ...["ints.size", "settings.sizes.count", "first", "second", "shift", "few"].map((text) => ({
-        text,
-        type: "whole" as const,
-      })),
+      ...["ints.size", "settings.sizes.count", "first", "second", "shift", "few"].map(whole),
       ...["settings.gain", "scale", "reals[2]"].map((text) => ({ text, type: "real" as const })),
       { text: "settings.flag", type: "bool" },
       { text: "signed", type: "signed" },
@@ -59,7 +59,7 @@ function captures(bigints: boolean): Scope {
     arrays: [
       ...["ints", "ints", "words", "bytes"].map((text) => view(text, "whole")),
       view("reals", "real"),
-      { text: "table", type: "whole", length: "table.length" },
+      ...(single ? [] : [{ text: "table", type: "whole" as const, length: "table.length" }]),
       { text: "weights", type: "real", length: "weights.length" },
       ...(bigints ? [view("longs", "signed"), view("naturals", "unsigned")] : []),
     ],
@@ -94,7 +94,7 @@ export function generate(seed: number): Program {
   statements.pattern = (scope, depth) => patterns.nested(scope, depth);
   const folding = patterns.folding(pattern === "scan", true);
   const depth = dice.integer(1, 3);
-  const outer = captures(style.bigints);
+  const outer = captures(style);
   const helpers = block(Array.from({ length: dice.integer(0, 2) }, () => statements.helper(outer, 1)));
   const teams = pattern === "team" || pattern === "teamReduce";
   const folds = pattern === "reduce" || pattern === "teamReduce" || pattern === "scan";

@@ -43,7 +43,9 @@ function kernelMaker(program: Program, names: readonly string[]): (captures: unk
   const source = minified(sourceOf(program, names), program.minifier);
   const make = evaluate(source);
   if (program.route === "closure") return (captures) => make(...captures);
-  const functors = [0, 1].map((k) => granum.functor(evaluate(`make = (${names}) => (${make})(${names})[${k}];`)));
+  const functors = (program.pattern === "scan" ? [0, 1] : [0]).map((k) =>
+    granum.functor(evaluate(`make = (${names}) => (${make})(${names})[${k}];`)),
+  );
   return (captures) => functors.map((functor) => functor(...captures));
 }
 
