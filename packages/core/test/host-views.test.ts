@@ -23,6 +23,7 @@ import {
   teamPolicy,
   u8,
   u64,
+  type View,
   view,
   viewFrom,
 } from "@granum/core";
@@ -81,7 +82,7 @@ describe("host access", () => {
   });
 
   it("is freed by using", () => {
-    let outer;
+    let outer: View;
     {
       using x = view("x", f64, [2]);
       outer = x;
@@ -123,7 +124,7 @@ describe("random windows", () => {
     for (let round = 0; round < 1500; round++) {
       const a = window(A);
       const factor = [1, 2, 3, 4].filter((divisor) => a.size % divisor === 0).at(-1 - below(2)) ?? 1;
-      let reshaped;
+      let reshaped: View;
       try {
         reshaped = a.reshape(below(2) ? [factor, 1, a.size / factor] : [a.size / factor, factor]);
       } catch (error) {
