@@ -17,7 +17,7 @@ export interface Inspection {
 }
 
 /** Values pass between this module and the inspector as members of one object that both can reach. */
-const hatch: { fn?: AnyFunction; scopes?: Inspection["scopes"] } = {};
+const hatch: { fn?: AnyFunction; scopes?: ArrayLike<Inspection["scopes"][number]> } = {};
 const objectGroup = "granum";
 let connection: { readonly session: Session; readonly hatchId: string } | undefined;
 
@@ -77,7 +77,7 @@ export function inspect(fn: AnyFunction): Inspection {
     const slot = (name: string): Runtime.RemoteObject | undefined =>
       internalProperties?.find((property) => property.name === name)?.value;
     callOnHatch("function (scopes) { this.scopes = scopes; }", { objectId: slot("[[Scopes]]")?.objectId });
-    return { location: slot("[[FunctionLocation]]")?.value, scopes: hatch.scopes ?? [] };
+    return { location: slot("[[FunctionLocation]]")?.value, scopes: Array.from(hatch.scopes ?? []) };
   } finally {
     hatch.fn = undefined;
     hatch.scopes = undefined;
