@@ -1,13 +1,14 @@
 // Turns transcendentals and the float remainder into calls of the library's routines.
 import type { AnyFunction } from "../capture/protocol.js";
 import type { Block, Call, Expr, FloatType, Op, Operation, Routine } from "../ir/index.js";
-import { i32, isFloat, op, Rewriter } from "../ir/index.js";
+import { i32, isFloat, op, Rewriter, same, u32 } from "../ir/index.js";
 import { cosh, exp, expm1, sinh, tanh } from "./elementary/exponential.js";
 import { acos, asin, atan, atan2 } from "./elementary/inverse-trigonometric.js";
 import { acosh, asinh, atanh, log, log1p, log2, log10 } from "./elementary/logarithm.js";
 import { cbrt, hypot, pow } from "./elementary/power.js";
 import { isFarRemainder, remainder, remainderFarSingle } from "./elementary/remainder.js";
 import { cos, cosFar, isFarAngle, sin, sinFar, tan, tanFar } from "./elementary/trigonometric.js";
+import { settleLimit } from "./floats.js";
 import type { Code } from "./placer.js";
 import { cached, callOf, guarded, rewritten, routine } from "./routines.js";
 import { forWholeLanes } from "./whole-lanes.js";
@@ -47,6 +48,19 @@ function routineFor(name: Op, definition: AnyFunction, type: FloatType, arity: n
   );
 }
 
+/** Suits a routine to a target that never regroups sums, and so has no use for `settle`. */
+class StrictTuner extends Rewriter {
+  constructor(private readonly forVectors: boolean) {
+    super();
+  }
+
+  protected override node(expr: Operation | Call, args: readonly Expr[]): Expr {
+    if (expr.kind === "operation" && expr.op === "min" && same(args[1], u32(settleLimit))) return args[0];
+    const node = super.node(expr, args);
+    return this.forVectors ? forWholeLanes(node) : node;
+  }
+}
+
 class Expander extends Rewriter {
   readonly #forVectors: boolean;
 
@@ -63,16 +77,18 @@ class Expander extends Rewriter {
       const node = super.node(expr, args);
       return this.#forVectors ? forWholeLanes(node) : node;
     }
-    let callee = routineFor(name, definition, type, args.length);
-    if (this.#forVectors) {
-      const plain = callee;
-      callee = cached(`${plain.name}_lanes`, (title) => rewritten(title, plain, new Expander(this.options)));
-    }
+    const callee = this.#tuned(routineFor(name, definition, type, args.length));
     if (expr.lanes === 1) return callOf(callee, args);
     return op(
       "pack",
       eachLane(args, expr.lanes).map((scalars) => callOf(callee, scalars)),
     );
+  }
+
+  #tuned(plain: Routine): Routine {
+    if (this.options.target === "webgpu") return plain;
+    const title = `${plain.name}_${this.#forVectors ? "lanes" : "strict"}`;
+    return cached(title, () => rewritten(title, plain, new StrictTuner(this.#forVectors)));
   }
 
   #keeps(name: Op, type: FloatType): boolean {

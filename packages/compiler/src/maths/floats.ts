@@ -7,6 +7,8 @@ export interface Sum {
   readonly low: number;
 }
 
+export const settleLimit = 0xfffffffe;
+
 export function byPrecision(single: number, double: number): number {
   "use kernel";
   return isSinglePrecision() ? single : double;
@@ -18,7 +20,7 @@ export function byPrecision(single: number, double: number): number {
  */
 export function settle(x: number): number {
   "use kernel";
-  return isSinglePrecision() ? f32FromBits(Math.min(f32Bits(x), 0xfffffffe)) : x;
+  return isSinglePrecision() ? f32FromBits(Math.min(f32Bits(x), settleLimit)) : x;
 }
 
 /** `a > b ? b : a`. Math.min must order zeros and NaN, which takes many more vector instructions. */
@@ -50,7 +52,7 @@ export function orderedSum(larger: number, smaller: number): Sum {
 }
 
 /** The 32 bits that start with the sign. */
-export function leadingBits(x: number): number {
+function leadingBits(x: number): number {
   "use kernel";
   return isSinglePrecision() ? f32Bits(x) : highWord(x);
 }
@@ -71,6 +73,12 @@ export function flipSign(x: number, bits: number): number {
 export function timesSign(x: number, source: number): number {
   "use kernel";
   return flipSign(x, leadingBits(source));
+}
+
+/** Whether `x` is negative or -0. */
+export function hasSign(x: number): boolean {
+  "use kernel";
+  return isSinglePrecision() ? f32Bits(x) >= 0x80000000 : timesSign(0.5, x) < 0;
 }
 
 /** Adding this to a small number rounds it to an integer, which then stands in the sum's trailing bits. */

@@ -3,7 +3,7 @@ import { mulAdd } from "../../intrinsics.js";
 import {
   byPrecision,
   greater,
-  leadingBits,
+  hasSign,
   lesser,
   orderedSum,
   preciseQuotient,
@@ -86,6 +86,6 @@ export function atan2(y: number, x: number): number {
   const infinite = larger === Infinity;
   const height = up === Infinity ? 1 : infinite ? 0 : settle(up * scale);
   const width = across === Infinity || larger === 0 ? 1 : infinite ? 0 : settle(across * scale);
-  const angle = angleOf(height, width, leadingBits(x) >= 0x80000000);
+  const angle = angleOf(height, width, hasSign(x));
   return x === x && y === y ? timesSign(angle, y) : NaN;
 }

@@ -4,8 +4,8 @@ import {
   byPrecision,
   decompose,
   exponentShifter,
+  hasSign,
   highPart,
-  leadingBits,
   nearest,
   orderedSum,
   preciseSqrt,
@@ -69,7 +69,7 @@ export function pow(x: number, y: number): number {
 
   const whole = isInteger(Math.abs(y));
   const odd = whole && Math.abs(y) >= 1 && !isInteger(0.5 * Math.abs(y));
-  const signed = odd && leadingBits(x) >= 0x80000000 ? -size : size;
+  const signed = odd && hasSign(x) ? -size : size;
   return y === 0 ? 1 : x < 0 && x > -Infinity && !whole ? NaN : signed;
 }
 
