@@ -1,4 +1,4 @@
-// Runs a case on a GPU space and on Debug, where kernels are plain JavaScript, and requires the same results.
+// Runs a case on a GPU space and on an oracle, such as Debug with its plain JavaScript, and requires the same results.
 import { deepStrictEqual } from "node:assert";
 import { finalize, initialize } from "@granum/core";
 
@@ -7,14 +7,13 @@ const plain = (outcome) =>
   JSON.parse(JSON.stringify(outcome, (_, value) => (ArrayBuffer.isView(value) ? [...value] : value)));
 
 async function outcomeOn(space, run, large) {
+  await finalize();
   await initialize({ space });
-  try {
-    return plain(await run(large));
-  } finally {
-    await finalize();
-  }
+  return plain(await run(large));
 }
 
-export async function compareWithDebug(space, run, large, oracle = "debug") {
-  deepStrictEqual(await outcomeOn(space, run, large), await outcomeOn(oracle, run, large));
+/** Leaves `space` as the default. */
+export async function compareWith(oracle, space, run, large) {
+  const expected = await outcomeOn(oracle, run, large);
+  deepStrictEqual(await outcomeOn(space, run, large), expected);
 }

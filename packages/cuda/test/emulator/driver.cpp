@@ -156,14 +156,15 @@ int nvrtcCompileProgram(Program* program, int, const char**) {
   const std::string stem = std::string(BUILD_FOLDER "/") + std::to_string(std::hash<std::string>()(source));
   program->image = stem + ".so";
   if (access(program->image.c_str(), R_OK) == 0) return success;
+  std::ofstream(stem + ".cu") << source;
   // A thread that polls memory must let the others run.
   const std::string poll = "(const volatile T*)place";
   if (const size_t at = source.find(poll); at != std::string::npos) source.replace(at, poll.size(), "afterPause(place)");
   const bool waits = source.find("__sync") != std::string::npos || source.find("_sync(") != std::string::npos;
-  std::ofstream(stem + ".cu") << source << "extern \"C\" const Emulated emulated = Launcher<granum_kernel>::describe(" << waits << ");\n";
+  std::ofstream(stem + ".cpp") << source << "extern \"C\" const Emulated emulated = Launcher<granum_kernel>::describe(" << waits << ");\n";
   const std::string command =
-      "c++ -x c++ -std=c++20 -w -pipe -shared -fPIC -nostdlib -fno-rtti -fno-exceptions -ffp-contract=off -fsanitize=alignment,bounds "
-      "-fsanitize-undefined-trap-on-error -include '" SOURCE_FOLDER "/device.h' '" + stem + ".cu' -o '" + stem + ".so' 2>'" + stem + ".log'";
+      "c++ -std=c++20 -w -pipe -shared -fPIC -nostdlib -fno-rtti -fno-exceptions -ffp-contract=off -fsanitize=alignment,bounds "
+      "-fsanitize-undefined-trap-on-error -include '" SOURCE_FOLDER "/device.h' '" + stem + ".cpp' -o '" + stem + ".so' 2>'" + stem + ".log'";
   if (system(command.c_str()) == 0) return success;
   program->log = (std::ostringstream() << std::ifstream(stem + ".log").rdbuf()).str();
   return invalidValue;

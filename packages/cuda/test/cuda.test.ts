@@ -1,0 +1,64 @@
+// The backend on an emulated driver, and then the source of all that it ran before NVIDIA's own compiler.
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createBackend } from "@granum/cuda";
+import koffi from "koffi";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { node } from "../../../test/routes/programs.js";
+import { buildEmulator } from "./emulator/build.mjs";
+
+const has = (command) => spawnSync(command, ["--version"]).status === 0;
+
+test("says what to install where there is no driver", async (context) => {
+  const loads = () => Boolean(koffi.load(process.platform === "win32" ? "nvcuda.dll" : "libcuda.so.1"));
+  const hasDriver = await Promise.resolve()
+    .then(loads)
+    .catch(() => false);
+  context.skip(hasDriver, "needs a machine without a CUDA driver");
+  await expect(createBackend()).rejects.toMatchObject({
+    code: "space",
+    message: expect.stringMatching(/no NVIDIA driver was found.*Install the NVIDIA driver.*another space/),
+  });
+});
+
+describe.skipIf(process.platform !== "linux" || !has("c++"))("on an emulated driver, which needs Linux and c++", () => {
+  let folder = "";
+  let env = {};
+  beforeAll(() => {
+    folder = mkdtempSync(join(tmpdir(), "granum-cuda-"));
+    env = { ...buildEmulator(folder), EMULATED_MIB: "256" };
+  });
+  afterAll(() => rmSync(folder, { recursive: true }));
+
+  test.concurrent.each([
+    ["lowering"],
+    ["lookBack operations copies manyValues faultsAndLogs timing memory sharedSpace closing devices lostDevice"],
+  ])("%s", async (list) => {
+    const names = list.split(" ");
+    const outcome = await node([join(import.meta.dirname, "scenarios.mjs"), ...names], { env });
+    expect(outcome, outcome.stderr).toMatchObject({ status: 0, stdout: `${names.join("\n")}\n` });
+  });
+
+  test("says so where the driver sees no GPU", async () => {
+    const program = 'import { cuda } from "@granum/cuda"; await cuda().catch((e) => console.log(e.code, e.message));';
+    const { stdout } = await node(["--input-type=module", "-e", program], { env: { ...env, EMULATED_DEVICES: "0" } });
+    expect(stdout).toMatch(/^space .*sees no GPU.*CUDA_VISIBLE_DEVICES/);
+  });
+
+  test("every kernel that ran compiles with nvcc", (context) => {
+    context.skip(!has("nvcc"), "needs a CUDA compiler");
+    const files = readdirSync(folder).filter((file) => file.endsWith(".cu"));
+    expect(files.length).toBeGreaterThan(30);
+    const kernels = files.map((file, k) => {
+      const source = readFileSync(join(folder, file), "utf8").replace("granum_kernel", `kernel${k}`);
+      return `namespace unit${k} {\n${source}}\n`;
+    });
+    writeFileSync(join(folder, "all.cu"), kernels.join(""));
+    const options = ["-ptx", "-arch=compute_75", "-std=c++17", "-fmad=false", "-diag-suppress=177,550"];
+    const { status, stderr } = spawnSync("nvcc", [...options, "all.cu"], { cwd: folder, encoding: "utf8" });
+    expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+    expect(readFileSync(join(folder, "all.ptx"), "utf8")).toMatch(/ld\.global\.nc\.v4/);
+  });
+});
