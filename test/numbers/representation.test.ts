@@ -23,12 +23,11 @@ const wideType = /\b(i64|u64|f64)\b/;
 const n = 100;
 
 async function reportOf(work: () => unknown) {
-  const [report] = await explain(work);
-  return report;
+  const [{ ir, checks }] = await explain(work);
+  // The first line gives the precision of reals, whether or not there are any.
+  return { ir: ir.replace(/^.*\n/, ""), checks };
 }
 const irOf = async (work: () => unknown) => (await reportOf(work)).ir;
-/** The details of a fault may be wide, since they are worked out only when it happens. */
-const typesIn = async (work: () => unknown) => (await irOf(work)).replace(/^.*\bcheck\b.*$/gm, "");
 const integers = (seed: number, least = 0, most = n) => viewFrom("integers", i32, randomIntegers(n, seed, least, most));
 
 onSpaces(["serial"], "wholes stay in 32 bits", () => {
@@ -142,12 +141,13 @@ onSpaces(["serial"], "wholes stay in 32 bits", () => {
 
   it("in division by a loaded number, which may be zero", async () => {
     const [x, out] = [integers(5), view("out", i32, [n])];
-    const ir = await typesIn(() =>
+    const ir = await irOf(() =>
       parallelFor("divide", n, (i) => {
-        out[i] = i % x[i] === 0 ? Math.floor(i / x[i]) : (i / x[i]) | 0;
+        if (i % x[i] === 0) out[i] = Math.floor(i / x[i]);
+        else out[i] = ((i + 1) / x[i]) | 0;
       }),
     );
-    expect(ir).not.toMatch(/ \/ .*f64|f64.* \/ |i64/);
+    expect(ir).not.toMatch(wideType);
   });
 });
 
@@ -175,7 +175,7 @@ onSpaces(["serial"], "bounds checks", () => {
         y[row] = sum;
       });
     const loops = (await irOf(multiply)).split(/^\s*for /m).slice(1);
-    expect(loops.map((loop) => loop.match(/\bcheck\b/g)?.length)).toEqual([1, 3]);
+    expect(loops.map((loop) => loop.match(/\bcheck\b/g)?.length)).toEqual([1, 2]);
     rows[3] = n + 1;
     await expectError(multiply, "bounds", /100/);
   });

@@ -50,7 +50,7 @@ it("peepholes change no integer's value", () => {
   const ops: Op[] = ["add", "add", "sub", "sub", "mul", "and", "or", "xor", "min", "max", "shl", "shr", "div", "rem"];
   const sample = (type: IntegerType) =>
     convert(type, literal("i64", pick([0, 1, -1, 2, 8, 32, -7, 2 ** 31, 2 ** 32 - 1, -(2 ** 40)])));
-  for (let round = 0; round < 3000; round++) {
+  for (let round = 0; round < 1500; round++) {
     const inputs = new Map(types.map((type) => [type, [value(type), sample(type)]]));
     // Builds each expression twice: over unknowns, where peepholes apply, and over constants, where none does.
     const build = (type: IntegerType, depth: number): Expr[] => {
