@@ -19,7 +19,7 @@ export function expint(x: number): number {
   if (x === Infinity) return x;
   let sum = 0;
   if (x < byPrecision(22, 42)) {
-    for (let k = (20 + 2.25 * x) | 0; k > 0; k--) sum = (x / k) * (1 / k + sum);
+    for (let k = (28 + 2.25 * x) | 0; k > 0; k--) sum = (x / k) * (1 / k + sum);
     return 0.5772156649015329 + Math.log(x) + sum;
   }
   for (let k = byPrecision(20, 40); k > 0; k--) sum = (k / x) * (1 + sum);
