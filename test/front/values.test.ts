@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noConfusingLabels lint/suspicious/noImplicitAnyLet: the subjects of the tests
 // How the front end follows objects, functions and views through branches and loops. The oracle is the function itself.
 import { ALL, f64, parallelFor, toArray, view, viewFrom } from "@granum/core";
 import { expect, it } from "vitest";

@@ -60,3 +60,14 @@ export function fromWords(high: number, low: number): number {
   cast.setUint32(4, low);
   return cast.getFloat64(0);
 }
+
+/** What `threadIndex` gives outside compiled code. The Debug space installs its own. */
+export const hostThread = { index: (): number => 0 };
+
+/**
+ * A number below the space's `concurrency` that no other running iteration has. Iterations that get the same one run
+ * one after another, so they may share memory without atomics. A kernel that calls this is not vectorised.
+ */
+export function threadIndex(): number {
+  return hostThread.index();
+}

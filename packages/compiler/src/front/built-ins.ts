@@ -2,7 +2,7 @@
 import type { Captured } from "../capture/recorder.js";
 import * as intrinsics from "../intrinsics.js";
 import { and, bool, convert, eq, le, lt, ne, number, op, sub } from "../ir/build.js";
-import { type Expr, type Op, transcendentals } from "../ir/expr.js";
+import { call, type Expr, type Op, transcendentals } from "../ir/expr.js";
 import { type Scalar, scalarBytes } from "../ir/types.js";
 import { toBigint, toCondition, toConstant, toLength, toNumber, toNumeric } from "./coerce.js";
 import type { Context } from "./context.js";
@@ -68,7 +68,13 @@ const makeBigint: Invoke = (cx, [arg = nothing]) => {
   return scalar(convert("bigint", x));
 };
 
-const makeError: Invoke = (_, [message = primitive("")]) => localObject([["message", message]]);
+const makeError =
+  (type: unknown): Invoke =>
+  (_, [message = primitive("")]) =>
+    localObject([
+      ["name", primitive((type as typeof Error).name)],
+      ["message", message],
+    ]);
 const errorTypes: readonly unknown[] = [Error, RangeError, TypeError];
 
 const isPlainArray: Invoke = (cx, [arg = nothing]) =>
@@ -101,7 +107,7 @@ function builtIns(): Map<unknown, Invoke> {
   ] as const) {
     table.set(Math[name], operator(name, name === "pow" || name === "atan2" ? 2 : 1));
   }
-  for (const type of errorTypes) table.set(type, makeError);
+  for (const type of errorTypes) table.set(type, makeError(type));
   for (const name of ["isNaN", "isFinite"] as const)
     table.set(globalThis[name], onNumbers(1, name === "isNaN" ? (x) => ne(x, x) : isFiniteNumber));
   return table
@@ -138,6 +144,9 @@ function builtIns(): Map<unknown, Invoke> {
     .set(Object.defineProperty, defineName)
     .set(intrinsics.constant, (cx, [arg = nothing]) => knownNumber(toConstant(cx, arg, "The argument of constant")))
     .set(intrinsics.isSinglePrecision, () => scalar(op("isSingle", [])))
+    .set(intrinsics.threadIndex, (cx) =>
+      scalar(convert("number", call(cx.region.level === "league" ? "teamThreadIndex" : "threadIndex", "i32", []))),
+    )
     .set(intrinsics.mulAdd, operator("mulAdd", 3))
     .set(intrinsics.popcount, operator("popcount"))
     .set(intrinsics.mulHi, operator("mulHi", 2))
@@ -191,7 +200,7 @@ export function construct(cx: Context, type: Known, args: readonly Known[]): Kno
   const value = type.kind === "host" ? cx.recorder.pin(type.captured).value : undefined;
   const element = typedArrays.get(value);
   if (element) return typedArray(cx, element, args[0] ?? knownNumber(0));
-  if (errorTypes.includes(value)) return makeError(cx, args);
+  if (errorTypes.includes(value)) return makeError(value)(cx, args);
   if (value === Array && args.length === 1) {
     const length = toLength(cx, args[0], "An array's length");
     if (length <= maxTableLength) return localArray(Array.from({ length }, () => nothing));

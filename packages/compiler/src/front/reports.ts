@@ -70,9 +70,11 @@ export function log(cx: Context, args: readonly Known[]): Known {
 }
 
 export function throwError(cx: Context, error: Known): void {
+  const name = error.kind === "object" ? getField(cx, error, "name") : nothing;
+  const kind = name.kind === "primitive" && name.value === "RangeError" ? "bounds" : "throw";
   dispatch(cx, isString(error) ? error : getField(cx, error, "message"), (message) => {
     const { parts, details } = split(cx, piecesOf(cx, message), faultWords, "An error's message");
-    cx.check(bool(false), parts, details);
+    cx.emit({ kind: "check", condition: bool(false), site: cx.site(kind, parts), details });
     return nothing;
   });
 }
