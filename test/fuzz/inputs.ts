@@ -2,6 +2,7 @@
 import { Dice } from "./dice.js";
 import { rowsPerTeam } from "./patterns.js";
 import { columns, gridColumns, type Program } from "./program.js";
+import { print } from "./tree.js";
 
 export const arrayTypes = {
   f32: Float32Array,
@@ -18,7 +19,7 @@ export interface ViewData {
   readonly dtype: keyof typeof arrayTypes;
   readonly extents: readonly number[];
   /** Absent for an output, which starts as zeros. */
-  readonly data?: readonly (number | bigint)[];
+  readonly data?: () => readonly (number | bigint)[];
 }
 
 export interface Inputs {
@@ -36,14 +37,19 @@ function launch(program: Program, dice: Dice, flag: boolean): Inputs {
   const count = teams || pattern === "grid" ? dice.pick([1, 3, 5]) : dice.pick([0, 1, 7, 19, 19, 37, 37, 70]);
   const rows = teams ? count * rowsPerTeam : count * (pattern === "grid" ? gridColumns : 1) + 8;
   const length = dice.chance(0.1) ? dice.integer(40, 120) : 331;
-  const whole = (): number => (tame && dice.chance(0.9) ? dice.integer(-4, 20) : dice.whole());
-  const real = (): number => (tame && dice.chance(0.95) ? dice.fraction(true) : dice.real());
+  const whole = (from = dice): number => (tame && from.chance(0.9) ? from.integer(-4, 20) : from.whole());
+  const real = (from: Dice): number => (tame && from.chance(0.95) ? from.fraction(true) : from.real());
   const list = <T>(size: number, make: () => T): T[] => Array.from({ length: size }, make);
-  const input = (dtype: ViewData["dtype"], make: () => number | bigint): ViewData => ({
-    dtype,
-    extents: [length],
-    data: list(length, make),
-  });
+  // Made on demand from a seed of its own, since a program reads few of the views.
+  const input = (dtype: ViewData["dtype"], make: (from: Dice) => number | bigint, rows?: number): ViewData => {
+    const own = new Dice(dice.integer(0, 2 ** 30));
+    let made: (number | bigint)[] | undefined;
+    const data = (): (number | bigint)[] => {
+      made ??= list((rows ?? 1) * length, () => make(own));
+      return made;
+    };
+    return { dtype, extents: rows ? [rows, length] : [length], data };
+  };
   const output = (dtype: ViewData["dtype"], ...extents: number[]): ViewData => ({ dtype, extents });
 
   const fraction = (): number => (single || dice.chance(0.7) ? dice.fraction(single) : dice.real());
@@ -60,7 +66,7 @@ function launch(program: Program, dice: Dice, flag: boolean): Inputs {
       signed: BigInt.asIntN(64, dice.bigint()),
       unsigned: BigInt.asUintN(64, dice.bigint()),
       settings: { flag, gain: fraction(), sizes: { count: whole() }, unused: "text" },
-      table: list(5, whole),
+      table: list(5, () => whole()),
       weights: list(3, fraction),
     },
     views: {
@@ -68,9 +74,9 @@ function launch(program: Program, dice: Dice, flag: boolean): Inputs {
       words: input("u32", whole),
       bytes: input("u8", whole),
       reals: input(single ? "f32" : "f64", real),
-      longs: input("i64", () => dice.bigint()),
-      naturals: input("u64", () => dice.bigint()),
-      grid: { dtype: "i32", extents: [3, length], data: list(3 * length, whole) },
+      longs: input("i64", (from) => from.bigint()),
+      naturals: input("u64", (from) => from.bigint()),
+      grid: input("i32", whole, 3),
       out: output("f64", rows, columns),
       outBig: output("i64", rows, columns),
       outInt: output("i32", rows),
@@ -89,5 +95,11 @@ export function launchesOf(program: Program, most: number): Inputs[] {
   const dice = new Dice(~program.seed);
   const count = Math.min(most, dice.chance(0.1) ? 16 : 3);
   const flag = dice.chance(0.5);
-  return Array.from({ length: count }, () => launch(program, dice, flag));
+  const words = new Set(print(program.functions).match(/\w+/g));
+  const used = <T>(all: Readonly<Record<string, T>>): Record<string, T> =>
+    Object.fromEntries(Object.entries(all).filter(([name]) => words.has(name)));
+  return Array.from({ length: count }, () => {
+    const inputs = launch(program, dice, flag);
+    return { ...inputs, values: used(inputs.values), views: used(inputs.views) };
+  });
 }

@@ -121,7 +121,7 @@ function teamOf(leagueRank: number): Any {
 }
 
 export function elementsOf({ dtype, extents, data }: ViewData): Any {
-  return new (arrayTypes[dtype] as Any)(data ?? extents.reduce((a, b) => a * b));
+  return new (arrayTypes[dtype] as Any)(data?.() ?? extents.reduce((a, b) => a * b));
 }
 
 /** A typed array, or an array of rows of one, with a view's members. */

@@ -141,7 +141,7 @@ export function generate(seed: number): Program {
     tame: style.tame,
     reducer: folding.reducer,
     minifier: dice.pick(["none", "none", "esbuild", "terser"] as const),
-    route: dice.chance(0.15) ? "closure" : "functor",
+    route: dice.chance(0.05) ? "closure" : "functor",
     functions: fixed`${helpers}\nreturn [${body}${write}];`,
   };
 }

@@ -63,19 +63,12 @@ function launch(program: Program, { begin, end }: Inputs, [body, write]: Any[]):
   return granum.fence();
 }
 
-async function run(
-  program: Program,
-  inputs: Inputs,
-  make: (captures: unknown[]) => Any[],
-  used: (name: string) => boolean,
-): Promise<Outcome> {
-  const views = Object.entries(inputs.views)
-    .filter(([name]) => used(name))
-    .map(([name, data]) => ({
-      name,
-      isOutput: !data.data,
-      view: granum.viewFrom(name, exported[data.dtype], elementsOf(data), { extents: data.extents }) as Any,
-    }));
+async function run(program: Program, inputs: Inputs, make: (captures: unknown[]) => Any[]): Promise<Outcome> {
+  const views = Object.entries(inputs.views).map(([name, data]) => ({
+    name,
+    isOutput: !data.data,
+    view: granum.viewFrom(name, exported[data.dtype], elementsOf(data), { extents: data.extents }) as Any,
+  }));
   const captures: Record<string, unknown> = {
     ...inputs.values,
     ...reducers,
@@ -83,15 +76,7 @@ async function run(
     ...Object.fromEntries(views.map(({ name, view }) => [name, view])),
   };
   try {
-    const result = await launch(
-      program,
-      inputs,
-      make(
-        namesOf(inputs)
-          .filter(used)
-          .map((name) => captures[name]),
-      ),
-    );
+    const result = await launch(program, inputs, make(namesOf(inputs).map((name) => captures[name])));
     const outputs: Record<string, Elements> = {};
     for (const { name, view, isOutput } of views) if (isOutput) outputs[name] = (await granum.toArray(view)) as Any;
     return { outputs, result, faults: new Set() };
@@ -176,18 +161,20 @@ export interface Tally {
 /** Throws if the program is not valid JavaScript. */
 export async function attempt(program: Program, mostLaunches: number, tally?: Tally): Promise<Failure | undefined> {
   const launches = launchesOf(program, mostLaunches);
-  const words = new Set(sourceOf(program, []).match(/\w+/g));
-  const used = (name: string): boolean => words.has(name);
+
   const expectations = launches.map((inputs) => expectation(program, inputs, true));
-  const make = kernelMaker(program, namesOf(launches[0]).filter(used));
+  const make = kernelMaker(program, namesOf(launches[0]));
   for (const [k, inputs] of launches.entries()) {
     const expected = expectations[k];
     if (tally) tally.launches++;
     if (tally && expected.faults.size > 0) tally.faulting++;
-    const plain = program.single || expected.faults.size > 0 ? undefined : plainOutcome(program, inputs);
+
     let failure: Failure | undefined;
     try {
-      failure = compare(program, inputs, await run(program, inputs, make, used), expected, plain);
+      const actual = await run(program, inputs, make);
+      failure = compare(program, inputs, actual, expected, undefined);
+      if (failure && !program.single)
+        failure = compare(program, inputs, actual, expected, plainOutcome(program, inputs));
     } catch (error) {
       const { message, stack, code } = error as granum.GranumError;
       failure = {
@@ -198,11 +185,11 @@ export async function attempt(program: Program, mostLaunches: number, tally?: Ta
         detail: code ? message : `${stack}`,
       };
     }
-    const values = Object.fromEntries(Object.entries(inputs.values).filter(([name]) => used(name)));
+
     if (failure)
       return {
         ...failure,
-        detail: `${failure.detail}\nin launch ${k}, over [${inputs.begin}, ${inputs.end}), with ${show(values)}`,
+        detail: `${failure.detail}\nin launch ${k}, over [${inputs.begin}, ${inputs.end}), with ${show(inputs.values)}`,
       };
   }
   return undefined;

@@ -106,6 +106,9 @@ export class Ranges {
       const operand = (arg: Expr): Range => this.of(arg, depth + 1);
       return expr.op === "select" ? this.#select(expr, operand) : this.#transfer.result(expr, operand);
     }
+    // Both thread indices are natural numbers.
+    if (expr.kind === "call" && /^(teamT|t)hreadIndex$/.test(String(expr.callee)))
+      return this.is.between(0, 2 ** 31 - 1);
     const defined = expr.kind === "value" ? this.#values.get(expr) : undefined;
     return defined ?? (isInteger(expr.type) ? this.is.ofScalar(expr.type) : this.is.anything);
   }
