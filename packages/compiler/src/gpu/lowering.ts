@@ -2,6 +2,7 @@
 import type { Kernel, SystemBuffer } from "../ir/index.js";
 import type { Dispatch, GpuProgram, GpuTarget, Plan } from "./program.js";
 import { type BuiltStage, slots, systemBuffer } from "./stage.js";
+import { usesThreadIndex } from "./thread-index.js";
 import { typesOf, wordsIn } from "./words.js";
 
 export type LazyStage = () => BuiltStage;
@@ -18,12 +19,21 @@ export class Lowering {
   readonly #stages: LazyStage[] = [];
   /** The size of the kernel's accumulator. */
   readonly foldWords: number;
+  readonly numbersThreads: boolean;
 
   constructor(
     readonly kernel: Kernel,
     readonly target: GpuTarget,
   ) {
     this.foldWords = wordsIn(typesOf(kernel.pattern.fold?.identity ?? []));
+    this.numbersThreads = usesThreadIndex(kernel.pattern);
+    if (this.numbersThreads)
+      this.notes.push(`It uses threadIndex, so it runs on at most ${target.residentThreads} threads.`);
+  }
+
+  /** How many workgroups of this size a dispatch may have. */
+  mostGroups(size: number): number {
+    return this.numbersThreads ? Math.max(1, Math.floor(this.target.residentThreads / size)) : Number.POSITIVE_INFINITY;
   }
 
   stage(build: () => BuiltStage): LazyStage {

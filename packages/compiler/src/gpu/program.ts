@@ -9,7 +9,10 @@ export interface GpuTarget {
   readonly workgroupMemoryBytes: number;
   /** Workgroups along the first dimension of a grid. The second takes the rest. */
   readonly maxGridWidth: number;
-  /** About how many threads fill the device. Ranges above this take the stages that do more in each thread. */
+  /**
+   * About how many threads fill the device. Ranges above this take the stages that do more in each thread. It also
+   * bounds `threadIndex`, so it must be the backend's `concurrency`, and no less than `maxWorkgroupSize`.
+   */
   readonly residentThreads: number;
   /** A power of two where every subgroup is that many consecutive threads and can shuffle; otherwise 1. */
   readonly subgroupSize: number;

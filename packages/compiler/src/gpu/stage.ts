@@ -3,12 +3,14 @@ import {
   add,
   type Block,
   type Buffer,
+  type Call,
   call,
   convert,
   type Expr,
   forEachStatement,
   type Kernel,
   lt,
+  type Operation,
   type OwnBuffer,
   parameter,
   Rewriter,
@@ -22,6 +24,7 @@ import { placeBarriers, type Region, type Role } from "./barriers.js";
 import { Code, scaled } from "./code.js";
 import { teamFaulted } from "./faults.js";
 import type { GpuCall, GpuRole, GpuTarget, Stage } from "./program.js";
+import { isThreadIndex } from "./thread-index.js";
 import { TupleArray, wordsIn } from "./words.js";
 
 export const namedCall = (name: GpuCall): Expr => call(name, "u32", []);
@@ -75,6 +78,7 @@ class Finisher extends Rewriter {
   constructor(
     private readonly meanings: ReadonlyMap<Expr, Expr>,
     private readonly spills: readonly Spill[],
+    private readonly workgroupSize: number,
   ) {
     super();
   }
@@ -82,6 +86,12 @@ class Finisher extends Rewriter {
   protected override leaf(expr: Expr): Expr {
     const meaning = this.meanings.get(expr);
     return meaning ? this.expr(meaning) : expr;
+  }
+
+  protected override node(expr: Operation | Call, args: readonly Expr[]): Expr {
+    if (expr.kind !== "call" || !isThreadIndex(expr)) return super.node(expr, args);
+    const own = expr.callee === "threadIndex" ? namedCall("threadId") : 0;
+    return convert("i32", scaled(namedCall("workgroupId"), this.workgroupSize, own));
   }
 
   override buffer(buffer: Buffer): Buffer {
@@ -166,7 +176,7 @@ export class StageBuilder extends Code {
       isStorage,
       barrier: (storage) => ({ kind: "target", name: storage ? "storageBarrier" : "barrier", args: [], results: [] }),
     });
-    const body = new Finisher(this.#meanings, spills).block(ordered);
+    const body = new Finisher(this.#meanings, spills, this.size).block(ordered);
     return { name, workgroupSize: this.size, body, spills, barriers: countBarriers(body) };
   }
 

@@ -163,8 +163,8 @@ int nvrtcCompileProgram(Program* program, int, const char**) {
   const bool waits = source.find("__sync") != std::string::npos || source.find("_sync(") != std::string::npos;
   std::ofstream(stem + ".cpp") << source << "extern \"C\" const Emulated emulated = Launcher<granum_kernel>::describe(" << waits << ");\n";
   const std::string command =
-      "c++ -std=c++20 -w -pipe -shared -fPIC -nostdlib -fno-rtti -fno-exceptions -ffp-contract=off -fsanitize=alignment,bounds "
-      "-fsanitize-undefined-trap-on-error -include '" SOURCE_FOLDER "/device.h' '" + stem + ".cpp' -o '" + stem + ".so' 2>'" + stem + ".log'";
+      "c++ -std=c++20 -w -shared -fPIC -nostdlib -fno-rtti -fno-exceptions -ffp-contract=off -fsanitize=alignment,bounds "
+      "-fsanitize-undefined-trap-on-error -include '" SOURCE_FOLDER "/device.h' '" + stem + ".cpp' -o '" + stem + ".so' </dev/null 2>'" + stem + ".log'";
   if (system(command.c_str()) == 0) return success;
   program->log = (std::ostringstream() << std::ifstream(stem + ".log").rdbuf()).str();
   return invalidValue;

@@ -30,7 +30,10 @@ export class Box {
   /** The dimensions, from the one that neighbouring threads step along to the slowest. */
   readonly order: readonly number[];
 
-  constructor(pattern: Pattern) {
+  readonly #largestPiece: number;
+
+  constructor(pattern: Pattern, mostPoints = largestPiece) {
+    this.#largestPiece = Math.min(mostPoints, largestPiece);
     this.order = dimensionOrder(pattern);
   }
 
@@ -48,14 +51,14 @@ export class Box {
       throw new GranumError("space", `A GPU runs at most 2^40 iterations at once, not ${points}. Split the range.`);
     }
     const whole = { begin, extents, points };
-    return points <= largestPiece ? [whole] : this.#cut(whole, this.order.length - 1);
+    return points <= this.#largestPiece ? [whole] : this.#cut(whole, this.order.length - 1);
   }
 
   #cut(piece: Piece, level: number): Piece[] {
-    if (piece.points <= largestPiece) return [piece];
+    if (piece.points <= this.#largestPiece) return [piece];
     const d = this.order[level];
     const slice = piece.points / piece.extents[d];
-    const step = Math.max(1, Math.floor(largestPiece / slice));
+    const step = Math.max(1, Math.floor(this.#largestPiece / slice));
     const pieces: Piece[] = [];
     for (let done = 0; done < piece.extents[d]; done += step) {
       const extent = Math.min(step, piece.extents[d] - done);

@@ -14,12 +14,15 @@ const plainSize = 128;
 const wideSize = 256;
 const interleavedLanes = 4;
 
-function buildPlain({ kernel, target }: Lowering, box: Box): BuiltStage {
+function buildPlain({ kernel, target, numbersThreads }: Lowering, box: Box): BuiltStage {
   const stage = new StageBuilder(kernel, target, plainSize);
   const iterations = new Iterations(stage, box);
-  const place = scaled(stage.group, plainSize, stage.thread);
+  const threads = scaled(stage.slot("groups"), plainSize);
   return stage.build("range", () => {
-    stage.if(lt(place, stage.slot("count")), () => iterations.run(kernel.pattern.body, [iterations.at(place)]));
+    stage.repeat("round", numbersThreads ? stage.slot("rounds") : 1, (round) => {
+      const place = scaled(round, threads, scaled(stage.group, plainSize, stage.thread));
+      stage.if(lt(place, stage.slot("count")), () => iterations.run(kernel.pattern.body, [iterations.at(place)]));
+    });
   });
 }
 
@@ -70,7 +73,9 @@ export function lowerRangeFor(lowering: Lowering): GpuProgram {
           [stage, pointsPerGroup] = [vectorised, wideSize * vectors.lanes];
         } else [stage, pointsPerGroup] = [interleaved, wideSize * interleavedLanes];
       }
-      dispatches.push(lowering.dispatch(stage, box.values(piece, Math.ceil(piece.points / pointsPerGroup))));
+      const needed = Math.ceil(piece.points / pointsPerGroup);
+      const groups = Math.min(needed, lowering.mostGroups(plainSize));
+      dispatches.push(lowering.dispatch(stage, box.values(piece, groups, Math.ceil(needed / groups))));
     }
     return lowering.plan(dispatches);
   });
@@ -81,6 +86,6 @@ export function rangeNotes(box: Box, light: boolean, vectors: Vectors | undefine
   if (vectors) return [...notes, `Vectorised by ${vectors.lanes} where the range is large and its views are aligned.`];
   const reason = light
     ? "its accesses are conditional, checked or not contiguous"
-    : "its body is long, or has loops, local arrays or emulated arithmetic";
+    : "its body is long, or has loops, local arrays, threadIndex or emulated arithmetic";
   return [...notes, `Not vectorised: ${reason}.`];
 }

@@ -77,10 +77,17 @@ export function dealStretches(
   return { stretches, allGroups };
 }
 
-export function usualRounds(target: GpuTarget, light: boolean, points: number, lanes: number): number {
+export function usualRounds(lowering: Lowering, light: boolean, points: number, lanes: number): number {
   const fewest = light ? fewestLightRounds / lanes : 1;
-  return Math.min(longestRun, Math.max(fewest, Math.ceil(points / lanes / (waves * target.residentThreads))));
+  const threads = Math.min(waves * lowering.target.residentThreads, mostThreads(lowering));
+  return Math.min(longestRun, Math.max(fewest, Math.ceil(points / lanes / threads)));
 }
+
+const mostThreads = (lowering: Lowering): number => lowering.mostGroups(foldWorkgroupSize) * foldWorkgroupSize;
+
+/** No piece is so large that a thread would fold too many values in a row. */
+export const foldBox = (lowering: Lowering): Box =>
+  new Box(lowering.kernel.pattern, mostThreads(lowering) * longestRun);
 
 export function lanesOf(
   target: GpuTarget,
@@ -102,7 +109,7 @@ export function lowerRangeReduce(lowering: Lowering): GpuProgram {
   const { kernel, target, notes } = lowering;
   const { pattern } = kernel;
   const { contribution, join } = foldOf(kernel);
-  const box = new Box(pattern);
+  const box = foldBox(lowering);
   const light = isLight([...pattern.body, ...join.body], [...contribution, ...join.result], target);
   const vectors = light ? Vectors.find(pattern, pattern.body, box.order[0], target) : undefined;
   const plain = lowering.stage(() => buildReduce(lowering, box));
@@ -114,7 +121,7 @@ export function lowerRangeReduce(lowering: Lowering): GpuProgram {
     const { stretches, allGroups } = dealStretches(
       box.pieces(values),
       lanesOf(target, vectors, values, views),
-      (points, lanes) => usualRounds(target, light, points, lanes),
+      (points, lanes) => usualRounds(lowering, light, points, lanes),
     );
     const dispatches = stretches.map((part) =>
       lowering.dispatch(

@@ -5,10 +5,10 @@ import { type FoldStage, foldOf, startFoldStage } from "../finish.js";
 import type { BuiltDispatch, LazyStage, Lowering } from "../lowering.js";
 import type { GpuProgram } from "../program.js";
 import type { BuiltStage } from "../stage.js";
-import { Box } from "./box.js";
+import type { Box } from "./box.js";
 import { rangeNotes } from "./for.js";
 import { lookBack, lookBackSubgroupSize, mailboxBytes } from "./look-back.js";
-import { dealStretches, foldNotes, foldStretch, lanesOf, usualRounds } from "./reduce.js";
+import { dealStretches, foldBox, foldNotes, foldStretch, lanesOf, usualRounds } from "./reduce.js";
 import { Tile } from "./tile.js";
 import { Vectors } from "./vectors.js";
 import { isLight } from "./weight.js";
@@ -38,10 +38,11 @@ class ScanLowering {
     const { contribution, join, scan } = foldOf(kernel);
     const both = [...kernel.pattern.body, ...(scan?.write ?? [])];
     const touched = aliasesIn([...both, ...join.body]);
-    this.box = new Box(kernel.pattern);
+    this.box = foldBox(lowering);
     this.light = isLight([...both, ...join.body], [...contribution, ...join.result], target);
     this.vectors = this.light ? Vectors.find(kernel.pattern, both, this.box.order[0], target) : undefined;
-    this.singlePass = target.forwardProgress && target.subgroupSize === lookBackSubgroupSize;
+    this.singlePass =
+      target.forwardProgress && target.subgroupSize === lookBackSubgroupSize && !lowering.numbersThreads;
     this.defersEpilogue = [...aliasesIn(kernel.epilogue, "store")].some((alias) => touched.has(alias));
   }
 
@@ -126,7 +127,7 @@ export function lowerRangeScan(lowering: Lowering): GpuProgram {
     const { stretches, allGroups } = dealStretches(
       box.pieces(values),
       lanesOf(target, vectors, values, views),
-      (points, lanes) => (singlePass ? scan.tileRounds(lanes) : usualRounds(target, light, points, lanes)),
+      (points, lanes) => (singlePass ? scan.tileRounds(lanes) : usualRounds(lowering, light, points, lanes)),
     );
     const pass = ([plain, vectorised]: readonly LazyStage[]): BuiltDispatch[] =>
       stretches.map((part) =>

@@ -9,6 +9,7 @@ import {
   transcendentals,
 } from "../../ir/index.js";
 import type { GpuTarget } from "../program.js";
+import { isThreadIndex } from "../thread-index.js";
 
 /** Beyond this many statements and operations, a kernel waits for arithmetic rather than for memory. */
 const heaviestLight = 160;
@@ -21,6 +22,7 @@ export function isLight(block: Block, tail: readonly Expr[], target: GpuTarget):
   });
   const weigh = (expr: Expr): void => {
     if (isWide(expr.type) && !target.nativeWide) weight += heaviestLight;
+    else if (isThreadIndex(expr)) weight += heaviestLight;
     else if (expr.kind === "call") weight += 40;
     else if (expr.kind === "operation") weight += isCostly.has(expr.op) ? 40 : 1;
   };

@@ -134,7 +134,7 @@ export function lowerLeague(original: Kernel, target: GpuTarget): GpuProgram {
   const { kernel, division } = divideTeam(original, target);
   const lowering = new Lowering(kernel, target);
   const folds = kernel.pattern.fold !== undefined;
-  const league = lowering.stage(() => buildLeague(lowering, division, folds));
+  const league = lowering.stage(() => buildLeague(lowering, division, folds || lowering.numbersThreads));
   const finish = folds && !target.forwardProgress ? lowering.stage(() => buildFinishStage(lowering)) : undefined;
   const { spills, workgroupSize } = league();
   if (folds) lowering.notes.push(...foldNotes(lowering));
@@ -142,7 +142,8 @@ export function lowerLeague(original: Kernel, target: GpuTarget): GpuProgram {
   const spilledBytes = spills.reduce((sum, { bytesPerGroup }) => sum + bytesPerGroup, 0);
   const usualGroups = Math.ceil((waves * target.residentThreads) / Math.max(workgroupSize, 64));
   const groupsThatFit = Math.max(1, Math.floor(spillBudget / spilledBytes));
-  const mostGroups = folds || spilledBytes > 0 ? Math.min(usualGroups, groupsThatFit) : Number.POSITIVE_INFINITY;
+  const wantedGroups = folds || spilledBytes > 0 ? Math.min(usualGroups, groupsThatFit) : Number.POSITIVE_INFINITY;
+  const mostGroups = Math.min(wantedGroups, lowering.mostGroups(workgroupSize));
 
   return lowering.program((values) => {
     const teams = Math.max(0, values[1] - values[0]);

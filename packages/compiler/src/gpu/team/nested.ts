@@ -28,6 +28,7 @@ import { threadFaulted } from "../faults.js";
 import { Carry, Folder, itemOf, share } from "../folder.js";
 import { dimensionOrder } from "../range/box.js";
 import type { StageBuilder } from "../stage.js";
+import { usesThreadIndex } from "../thread-index.js";
 import { CrewBody } from "./body.js";
 import { sharedLocals } from "./demand.js";
 import { Division } from "./parts.js";
@@ -131,6 +132,7 @@ export class NestedPatterns {
       return undefined;
     };
     if (pattern.fold?.scan) return decline("it is inside a scan");
+    if (usesThreadIndex(pattern)) return decline("its thread uses threadIndex");
     const uses = (test: (s: Statement) => boolean): boolean => someStatement(pattern.body, test);
     if (uses((s) => "buffer" in s && s.buffer?.kind === "perThread")) return decline("its thread uses perThread");
     if (uses((s) => s.kind === "read" && s.variable === threadFaulted)) {
