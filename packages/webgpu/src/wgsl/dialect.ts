@@ -88,7 +88,8 @@ export class WgslDialect implements Dialect {
   }
 
   declareVariable(name: string, of: Typed): string {
-    return `var ${name}: ${typeName(of)};`;
+    // Dawn does not clear a variable again on each turn of a loop unless it has an initialiser.
+    return `var ${name} = ${typeName(of)}();`;
   }
 
   declareLocal(name: string, buffer: OwnBuffer): Lines {
