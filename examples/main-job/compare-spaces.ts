@@ -11,7 +11,7 @@ const allSpaces = ["serial", "threads", "native", "webgpu", "cuda", "debug"];
 /** The order of the dense matrix, and the side of the grid. */
 function sizesFor(space: ExecutionSpace): [n: number, side: number] {
   if (space.name === "Debug") return [128, 6];
-  return space.capabilities.software ? [512, 16] : [4096, 64];
+  return space.capabilities.software ? [256, 10] : [4096, 64];
 }
 
 export async function compareSpaces(only: string | undefined): Promise<void> {

@@ -1,6 +1,6 @@
 // Solves A x = b on the default space, where b is made from a known x, and checks the answer on the host.
 import { deepCopy, f64, GranumError, Timer, toArray, view, viewFrom } from "@granum/core";
-import { cg, crsMatrix, jacobi, type SolverProgress, type SolverResult } from "@granum/kernels";
+import { cg, crsMatrix, jacobi, type SolverProgress } from "@granum/kernels";
 import { type Measurement, timed } from "./measure.js";
 import { dot, multiply, type PlainMatrix, plainCg } from "./plain-cg.js";
 
@@ -49,17 +49,14 @@ export async function solve(system: System, spaceName: string): Promise<Measurem
   using b = viewFrom("b", f64, system.b);
   using x = view("x", f64, [rows]);
   using preconditioner = await jacobi(A);
-  const fromZero = async (maxIterations?: number): Promise<SolverResult> => {
-    await deepCopy(x, 0);
-    const onProgress = progressPrinter(`${name} on ${spaceName}`);
-    return cg(A, b, x, { tolerance, maxIterations, preconditioner, onProgress });
-  };
-
   // The first iterations compile the kernels.
-  await fromZero(2);
-  const { value, seconds } = await timed(() => fromZero());
+  await cg(A, b, x, { tolerance, preconditioner, maxIterations: 2 });
+  const { value, seconds } = await timed(async () => {
+    await deepCopy(x, 0);
+    return cg(A, b, x, { tolerance, preconditioner, onProgress: progressPrinter(`${name} on ${spaceName}`) });
+  });
   const residual = relativeResidual(system, await toArray(x));
-  const result = `residual ${residual.toExponential(1)} after ${value.iterations} iterations`;
+  const result = `residual ${residual.toExponential(2)} after ${value.iterations} iterations`;
   if (!value.converged || !(residual <= tolerance)) {
     throw new GranumError(
       "numeric",

@@ -34,7 +34,7 @@ test("an arrow's this is refused, with the way round", async () => {
       });
     },
   };
-  expect(() => model.run()).toThrow(/scale.*const self = this.*inspector\.test\.ts:\d+/s);
+  expect(() => model.run()).toThrow(/scale.*inspector\.test\.ts:\d+.*const self = this/s);
   model.x.dispose();
 });
 
