@@ -101,9 +101,9 @@ export class Expressions {
     return this.wholes.roundedOnce(expr, type) ?? convert(type, this.visible(expr));
   }
 
-  /** As a type that is known to hold it. */
-  held(expr: Expr, type: MachineType): Expr {
-    if (expr.type !== "number") return convert(type, this.natural(expr));
+  /** For a cell, whose type is known to hold it. A cell of wholes may keep a -0, which is removed on the way out. */
+  held(expr: Expr, type: MachineType, real: boolean): Expr {
+    if (expr.type !== "number" || (isFloat(type) && !real)) return convert(type, this.natural(expr));
     return isFloat(type) ? this.asFloat(expr, type) : this.wholes.lowBits(expr, type as "i32");
   }
 

@@ -8,7 +8,7 @@ import type { Cell, CellKey, Guesses, LoopNest } from "./cells.js";
 import { mostTrips } from "./growth.js";
 import { holdsAnyNumber, type Kinds } from "./kinds.js";
 import { Formula, type Limit } from "./limits.js";
-import { type Intervals, maxSafe, type Range } from "./range.js";
+import { type Intervals, maxSafe, type Range, scalarEnds } from "./range.js";
 import { Ranges, type Region } from "./ranges.js";
 
 /** The first whole number that a loop with a whole index does not reach. */
@@ -52,9 +52,14 @@ export class Flow {
   readonly regions = new Map<Statement | Fold | Join, Region>();
   /** The facts at the start of the body of a loop or pattern. */
   readonly entries = new Map<For | Pattern, Region>();
+  /** The most trips of each loop whose index is a safe whole. */
+  readonly trips = new Map<For, Limit>();
+  /** The least or greatest of some integers. There is one at least, so this limit of their type can stand in for the infinity. */
+  readonly identities = new Map<Value, number>();
   /** Sums of safe integers that pass 2^53 but not 2^63. Patterns may reorder, so these are added exactly and rounded once. */
   readonly longSums = new Set<Value>();
-  readonly #sums = new Map<CellKey, Range>();
+  /** Accumulators whose range follows from their terms. */
+  readonly #totals = new Map<CellKey, Range>();
   #loop: LoopNest | undefined;
   #loopBody: Block | undefined;
   #reads = 0;
@@ -69,7 +74,7 @@ export class Flow {
 
   rangeOfCell(key: CellKey): Range {
     const cell = this.cells.get(key);
-    return this.#sums.get(key) ?? cell?.assumed ?? this.#written(cell) ?? this.is.between(0, 0);
+    return this.#totals.get(key) ?? cell?.assumed ?? this.#written(cell) ?? this.is.between(0, 0);
   }
 
   /** For a table, a constant buffer or a local array of wholes. */
@@ -197,8 +202,20 @@ export class Flow {
       this.block(truth ? ifTrue : ifFalse);
     };
     const survivor = leaves(ifTrue) ? false : leaves(ifFalse) ? true : undefined;
-    for (const truth of [true, false]) if (truth !== survivor) ranges.confine(() => follow(truth));
-    if (survivor !== undefined) follow(survivor);
+    if (survivor !== undefined) {
+      ranges.confine(() => follow(!survivor));
+      follow(survivor);
+      return;
+    }
+    const [yes, no] = [true, false].map((truth) => ranges.confine(() => follow(truth)));
+    // Only checks can make both branches agree on something new.
+    if (![ifTrue, ifFalse].every((arm) => arm.some((statement) => statement.kind === "bound"))) return;
+    const shared = ranges.facts();
+    for (const [expr, range] of yes) {
+      const other = no.get(expr);
+      if (other) shared.narrow(expr, this.is.union(range, other));
+    }
+    ranges.learn(shared);
   }
 
   #repeat(trips: Limit | undefined, body: Block, work: () => void): void {
@@ -224,16 +241,22 @@ export class Flow {
     const farthest = limits.plus(from.high, mostTrips * stride);
     let reach: Range = { low: from.low, high: limits.min(limits.plus(to.high, -1), farthest), nan: false };
     let trips: Limit | undefined;
-    if (is.isSafe(is.union(reach, from))) {
-      const span = limits.add(reach.high, limits.negate(reach.low));
+    const tripsOver = ({ low, high }: Range): Limit => {
+      const span = limits.add(high, limits.negate(low));
       const steps = stride === 1 ? span : limits.floor(limits.apply(Formula.Divide, span, limits.of(stride)));
-      trips = limits.max(limits.plus(steps, 1), limits.of(0));
-    } else reach = { ...reach, high: limits.of(Infinity) };
+      return limits.max(limits.plus(steps, 1), limits.of(0));
+    };
+    if (is.isSafe(is.union(reach, from))) trips = tripsOver(reach);
+    else reach = { ...reach, high: limits.of(Infinity) };
     this.#repeat(trips, loop.body, () => {
       if (trips) ranges.learn(ranges.facts().assume(loop.step > 0 ? lt(begin, limit) : lt(limit, begin), true));
       ranges.define(loop.index, mirror(reach));
       this.entries.set(loop, ranges.region);
       this.block(loop.body);
+      if (!trips || !this.#loop) return;
+      // Every trip but the last gets this far, so an index that is checked against an extent limits their number.
+      this.#loop.trips = limits.min(trips, limits.plus(tripsOver(ranges.of(loop.index)), 1));
+      this.trips.set(loop, this.#loop.trips);
     });
   }
 
@@ -257,7 +280,8 @@ export class Flow {
       const [begin, end] = [ranges.of(pattern.begin[d]), ranges.of(pattern.end[d])];
       ranges.define(index, { low: begin.low, high: limits.plus(end.high, -1), nan: false });
       const length = limits.max(limits.add(end.high, limits.negate(begin.low)), limits.of(0));
-      count = is.multiply(count, { low: limits.of(0), high: length, nan: false });
+      const shortest = limits.max(limits.add(end.low, limits.negate(begin.high)), limits.of(0));
+      count = is.multiply(count, { low: shortest, high: length, nan: false });
     });
     const members = fold?.join.left.flatMap((left, k) => (this.#tracks(left) ? [k] : [])) ?? [];
     if (fold) for (const k of members) this.#write(fold.join.left[k], fold.identity[k], false);
@@ -276,7 +300,9 @@ export class Flow {
     const { join, scan } = fold;
     for (const k of members) {
       const accumulator = join.left[k];
-      let range = isSum(fold, k) ? this.#sum(accumulator, count) : this.#assumed(accumulator);
+      let range = isSum(fold, k)
+        ? this.#sum(accumulator, count)
+        : (this.#extremum(fold, k, count) ?? this.#assumed(accumulator));
       if (accumulator.type === "i32") range = is.intersect(range, is.ofScalar("i32"));
       for (const seen of [accumulator, join.right[k], fold.results[k], scan?.before[k], scan?.through[k]]) {
         if (seen) ranges.define(seen, range);
@@ -285,16 +311,32 @@ export class Flow {
     this.#repeat(undefined, join.body, () => {
       this.block(join.body);
       this.regions.set(join, ranges.region);
-      for (const k of members) if (!isSum(fold, k)) this.#write(join.left[k], join.result[k], false);
+      for (const k of members) if (!this.#totals.has(join.left[k])) this.#write(join.left[k], join.result[k], false);
     });
     if (scan) this.#repeat(count.high, scan.write, () => this.block(scan.write));
+  }
+
+  #extremum({ identity, join, scan }: Fold, k: number, count: Range): Range | undefined {
+    const { is } = this;
+    const [start, accumulator] = [identity[k], join.left[k]];
+    if (scan || join.left.length > 1 || start.kind !== "constant" || Math.abs(Number(start.value)) !== Infinity)
+      return undefined;
+    const least = start.value === Infinity;
+    const terms = argsIf(join.result[k], least ? "min" : "max") ?? [];
+    const term = this.#cell(accumulator).first[1].range;
+    if (!terms.includes(accumulator) || !terms.includes(join.right[k]) || term.nan) return undefined;
+    const type = is.fits(term, "i32") ? "i32" : is.fits(term, "u32") ? "u32" : undefined;
+    if (!type || !is.hopeInside(count, is.limits.of(1), is.anything.high)) return undefined;
+    this.identities.set(accumulator, scalarEnds[type][Number(least)]);
+    this.#totals.set(accumulator, is.ofScalar(type));
+    return is.ofScalar(type);
   }
 
   #sum(accumulator: Value, count: Range): Range {
     const { is } = this;
     const term = this.rangeOfCell(accumulator);
     // Counts at least one term, so that the accumulator's type holds a term even in a launch with none.
-    let total = is.multiply(term, is.union(count, is.between(1, 1)));
+    let total = is.multiply(term, is.union(count, is.between(0, 1)));
     if (!is.isSafe(total)) {
       // Rounding can carry a sum past the exact one, though not far. A bigint's rounded end needs only a nudge.
       const exact = accumulator.type === "bigint" || (!term.nan && is.isSafe(term));
@@ -303,7 +345,7 @@ export class Flow {
       total = accumulator.type === "bigint" || this.longSums.has(accumulator) ? nudged : is.add(total, total);
     }
     total = { ...total, nan: accumulator.type === "number" && (term.nan || !is.isFinite(total)) };
-    this.#sums.set(accumulator, total);
+    this.#totals.set(accumulator, total);
     return total;
   }
 }

@@ -5,6 +5,7 @@ import type { For, Label, Statement, Variable } from "../ir/statement.js";
 import type { Expressions } from "./expressions.js";
 import { limitOf } from "./flow.js";
 import { mostTrips } from "./growth.js";
+import type { Limit } from "./limits.js";
 import { scalarEnds } from "./range.js";
 
 /** The most iterations that one run of an i32 counter takes on. */
@@ -16,25 +17,27 @@ export function tripsOf(begin: Expr, limit: Expr, step: number): Expr {
   return Math.abs(step) === 1 ? span : op("ceil", [div(span, number(Math.abs(step)))]);
 }
 
-/** `body` is called once the index is bound. `counts` says that the index is a safe whole. */
-export function lowerFor(loop: For, counts: boolean, all: Expressions, body: () => Statement[]): Statement[] {
-  if (!counts) return generalLoop(loop, all, body);
+/** `body` is called once the index is bound. `tripLimit` is known if the index is a safe whole. */
+export function lowerFor(
+  loop: For,
+  tripLimit: Limit | undefined,
+  all: Expressions,
+  body: () => Statement[],
+): Statement[] {
+  if (!tripLimit) return generalLoop(loop, all, body);
   const { is, wholes } = all;
   const { label, step, span } = loop;
-  const begin = convert("number", loop.begin);
-  let limit = limitOf(loop, all.kinds);
-  const fits = (end: Expr): boolean => {
-    const [least, most] = scalarEnds.i32;
-    const both = is.union(all.range(begin), all.range(end));
-    const ends = step > 0 ? [least, most - (step - 1)] : [least - (step + 1), most];
-    return !both.nan && is.hopeInside(both, is.limits.of(ends[0]), is.limits.of(ends[1]));
-  };
-  const start = all.range(begin).nan ? select(op("eq", [begin, begin]), begin, number(0)) : begin;
-  // An empty loop ends where it begins, which rids the end of NaN and of one infinity.
-  if (!fits(limit)) limit = select(step > 0 ? lt(begin, limit) : lt(limit, begin), limit, start);
+  const [given, end] = [convert("number", loop.begin), limitOf(loop, all.kinds)];
+  const [least, most] = [scalarEnds.i32[0] - Math.min(step + 1, 0), scalarEnds.i32[1] - Math.max(step - 1, 0)];
+  const fits = (expr: Expr): boolean =>
+    !all.range(expr).nan && is.hopeInside(all.range(expr), is.limits.of(least), is.limits.of(most));
+  // An empty loop may begin or end anywhere, which rids that bound of NaN and of one side of its range.
+  const runs = step > 0 ? lt(given, end) : lt(end, given);
+  const start = fits(given) ? given : select(runs, given, fits(end) ? end : number(0));
+  let limit = fits(end) ? end : select(runs, end, start);
   const counter = value("i32", loop.index.name);
-  if (fits(limit)) {
-    const bounds = { begin: wholes.lowBits(begin, "i32"), end: wholes.lowBits(limit, "i32") };
+  if (fits(start) && fits(limit)) {
+    const bounds = { begin: wholes.lowBits(start, "i32"), end: wholes.lowBits(limit, "i32") };
     all.bind(loop.index, counter);
     return [{ kind: "for", label, index: counter, ...bounds, step, body: body(), span }];
   }
@@ -52,18 +55,27 @@ export function lowerFor(loop: For, counts: boolean, all: Expressions, body: () 
   };
   if (is.fits(all.range(trips), "i32")) return [run(label, first, wholes.lowBits(trips, "i32"))];
 
+  if (is.hopeInside(is.exactly(tripLimit), is.limits.of(0), is.limits.of(longestRun))) {
+    const count = max(min(total, literal("i64", longestRun)), literal("i64", 0));
+    return [run(label, first, convert("i32", count))];
+  }
+
   const done: Variable = { type: "i64", lanes: 1, name: "done" };
   const [soFar, longest] = [value("i64", "done"), literal("i64", longestRun)];
   const left = sub(total, soFar);
-  const runs: Statement[] = [
+  const repeated: Statement[] = [
     { kind: "read", result: soFar, variable: done },
-    run({ name: "run" }, add(first, mul(soFar, literal("i64", step))), convert("i32", min(left, longest))),
+    run(
+      { name: "run" },
+      add(first, mul(soFar, literal("i64", step))),
+      convert("i32", max(min(left, longest), literal("i64", 0))),
+    ),
     { kind: "if", condition: le(left, longest), ifTrue: [{ kind: "break", label }], ifFalse: [] },
     { kind: "assign", variable: done, value: add(soFar, longest) },
   ];
   return [
     { kind: "assign", variable: done, value: literal("i64", 0) },
-    { kind: "loop", label, body: runs, span },
+    { kind: "loop", label, body: repeated, span },
   ];
 }
 

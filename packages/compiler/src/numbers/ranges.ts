@@ -36,6 +36,7 @@ export class Ranges {
   readonly #facts = new Map<Expr, Known[]>();
   readonly #computed = new Map<Expr, Known>();
   readonly #transfer: Transfer;
+  #learnt = new Map<Expr, Range>();
   #regions = 0;
 
   constructor(
@@ -60,16 +61,21 @@ export class Ranges {
       const known = this.#facts.get(expr) ?? [];
       known.push({ region: this.region, range });
       this.#facts.set(expr, known);
+      this.#learnt.set(expr, range);
     }
   }
 
-  /** What is learnt during `work` is forgotten after it. */
-  confine(work: () => void): void {
-    const [outer, count] = [this.region, this.#open.length];
+  /** What is learnt during `work` is forgotten after it, and returned. */
+  confine(work: () => void): ReadonlyMap<Expr, Range> {
+    const [outer, count, outerLearnt] = [this.region, this.#open.length, this.#learnt];
+    const learnt = new Map<Expr, Range>();
+    this.#learnt = learnt;
     this.#openRegion();
     work();
+    this.#learnt = outerLearnt;
     for (const region of this.#open.splice(count)) region.last = this.#regions;
     this.region = outer;
+    return learnt;
   }
 
   #openRegion(): void {

@@ -3,7 +3,7 @@ import { add, and, bool, convert, i32, mul, number, sub } from "../ir/build.js";
 import { type Expr, type Value, value } from "../ir/expr.js";
 import type { Buffer, ReportSite } from "../ir/kernel.js";
 import type { Block, Bound, Fold, For, Pattern, Statement, Variable } from "../ir/statement.js";
-import { isFloat, loadedType, type MachineType, type Scalar, scalarBytes } from "../ir/types.js";
+import { loadedType, type MachineType, type Scalar, scalarBytes } from "../ir/types.js";
 import type { CellKey } from "./cells.js";
 import type { Expressions } from "./expressions.js";
 import { type Flow, isSum, limitOf } from "./flow.js";
@@ -60,12 +60,11 @@ export class Statements {
       }
       case "assign": {
         const variable = this.#variable(s.variable);
-        // A whole's -0 is removed where it is used, which is less often than it is assigned.
-        const keepsWhole = isFloat(variable.type) && !all.kinds.holdsReals(s.variable);
-        const value = keepsWhole
-          ? convert(variable.type, all.natural(s.value))
-          : all.held(s.value, variable.type as MachineType);
-        out.push({ ...s, variable, value });
+        out.push({
+          ...s,
+          variable,
+          value: all.held(s.value, variable.type as MachineType, all.kinds.holdsReals(s.variable)),
+        });
         break;
       }
       case "load": {
@@ -208,7 +207,7 @@ export class Statements {
 
   #element(source: Expr, buffer: Buffer): Expr {
     const type = loadedType(this.#buffer(buffer).scalar);
-    if (holdsAnyNumber(buffer)) return this.all.held(source, type);
+    if (holdsAnyNumber(buffer)) return this.all.held(source, type, this.all.kinds.holdsReals(buffer));
     const stored = this.all.stored(source, type);
     const narrow = "narrow" in buffer ? buffer.narrow : undefined;
     return narrow && narrow !== buffer.scalar ? convert(type, narrowed(convert("i32", stored), narrow)) : stored;
@@ -216,17 +215,15 @@ export class Statements {
 
   #for(loop: For, out: Statement[]): void {
     const { all } = this;
-    const entry = this.flow.entries.get(loop);
-    const counts =
-      entry !== undefined && all.is.isSafe(all.ranges.at(entry, loop.index)) && all.wholes.isSafe(loop.begin);
+    const mostTrips = this.flow.trips.get(loop);
     const checksBefore = this.#checks.size;
-    const lowered = lowerFor(loop, counts, all, () => this.block(loop.body));
-    if (!counts || this.#checks.size === checksBefore) {
+    const lowered = lowerFor(loop, mostTrips, all, () => this.block(loop.body));
+    if (!mostTrips || this.#checks.size === checksBefore) {
       out.push(...lowered);
       return;
     }
     // Either version will do for an empty loop, so the corners may be worked out as though it ran.
-    all.ranges.region = entry;
+    all.ranges.region = this.flow.entries.get(loop) as Region;
     const [begin, limit] = [convert("number", loop.begin), limitOf(loop, all.kinds)];
     const step = number(loop.step);
     const last =
@@ -269,9 +266,15 @@ export class Statements {
       fold?.join.left.map((left) =>
         this.flow.longSums.has(left) ? "i64" : this.#cellType(left, left.type, all.kinds.isReal(left)),
       ) ?? [];
-    const hold = (values: readonly Expr[]): Expr[] => values.map((source, k) => all.held(source, types[k]));
+    const hold = (values: readonly Expr[]): Expr[] =>
+      values.map((source, k) => all.held(source, types[k], all.kinds.isReal((fold as Fold).join.left[k])));
     const define = (values: readonly Value[]): Value[] => values.map((old, k) => this.#define(old, types[k]));
-    const identity = hold(fold?.identity ?? []);
+    const identity = hold(
+      fold?.identity.map((start, k) => {
+        const substitute = this.flow.identities.get(fold.join.left[k]);
+        return substitute === undefined ? start : number(substitute);
+      }) ?? [],
+    );
     const indices = pattern.indices.map((index) => this.#define(index, "i32"));
     const body = this.block(pattern.body);
     if (!fold) return { ...pattern, indices, begin, end, body };
@@ -282,7 +285,7 @@ export class Statements {
     const joinBody = this.block(fold.join.body);
     this.#enter(fold.join);
     const result = fold.join.result.map((source, k) =>
-      isSum(fold, k) ? add(left[k], right[k]) : all.held(source, types[k]),
+      isSum(fold, k) ? add(left[k], right[k]) : all.held(source, types[k], all.kinds.isReal(fold.join.left[k])),
     );
     const join = { ...fold.join, left, right, body: joinBody, result };
     const scan = fold.scan && {
