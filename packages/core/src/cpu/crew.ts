@@ -36,7 +36,7 @@ export class Crew {
     const common = { mailbox: mailbox.buffer, threads, memory, memory64, spinMilliseconds, pinned };
     const setups = Array.from({ length: threads - 1 }, (_, k) => ({ ...common, thread: k + 1 }));
     try {
-      this.#workers = this.platform.start(setups, mailbox, {
+      this.#workers = this.platform.start(setups, {
         failed: (reason) => this.#giveUp(reason),
         died: () => void this.stop(),
       });
@@ -65,8 +65,7 @@ export class Crew {
       if (now >= deadline && this.platform.canSleep) break;
     }
     for (mailbox.sleep(probeMilliseconds); !mailbox.isDone(); mailbox.sleep(probeMilliseconds)) {
-      this.#workers?.probe();
-      if (!mailbox.isAbandoned()) continue;
+      if (!mailbox.isAbandoned((id) => this.#workers?.hasStopped(id) ?? false)) continue;
       void this.stop();
       throw new ThreadFailure("a worker thread died");
     }

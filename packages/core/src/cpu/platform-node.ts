@@ -1,9 +1,9 @@
 // Workers in Node, which piscina starts and owns. Node's modules are fetched at run time, so no bundler meets them.
+import type { Worker } from "node:worker_threads";
 import type { Platform, WorkerEvents, Workers } from "./platform.js";
-import type { Mailbox } from "./worker/mailbox.js";
 import type { WorkerSetup } from "./worker/serve.js";
 
-function start(setups: readonly WorkerSetup[], mailbox: Mailbox, events: WorkerEvents): Workers {
+function start(setups: readonly WorkerSetup[], events: WorkerEvents): Workers {
   const { createRequire } = process.getBuiltinModule("node:module");
   const { join } = process.getBuiltinModule("node:path");
   // Workers load files by path, so look for the installed package: this code may be part of a bundle.
@@ -18,21 +18,23 @@ function start(setups: readonly WorkerSetup[], mailbox: Mailbox, events: WorkerE
     // The program's own flags, such as loaders and --eval, are no use to a worker.
     execArgv: [],
   });
-  const workers = pool.threads.map((worker) => ({ worker, id: worker.threadId }));
+  const online = new Map<number, Worker>();
   let stopped = false;
   const fail = (error: unknown): void => {
     if (!stopped) events.failed(error instanceof Error ? error.message : String(error));
   };
   pool.on("error", fail);
   for (const setup of setups) pool.run(setup).catch(fail);
-  for (const { worker } of workers) worker.once("exit", () => stopped || events.died());
+  for (const worker of pool.threads) {
+    worker.once("online", () => online.set(worker.threadId, worker));
+    worker.once("exit", () => stopped || events.died());
+  }
 
   return {
-    probe(): void {
-      // A thread that was terminated runs no exit handler, but its idle time reads as negative.
-      for (const { worker, id } of workers) {
-        if (worker.performance.eventLoopUtilization().idle < 0) mailbox.markDead(id);
-      }
+    hasStopped(id: number): boolean {
+      // A thread that was terminated runs no exit handler, but its event loop's times no longer make sense.
+      const times = online.get(id)?.performance.eventLoopUtilization();
+      return times !== undefined && (times.idle < 0 || times.idle + times.active === 0);
     },
     stop(): Promise<void> {
       stopped = true;

@@ -1,13 +1,12 @@
 // Workers in a browser.
 import type { Platform, WorkerEvents, Workers } from "./platform.js";
-import type { Mailbox } from "./worker/mailbox.js";
 import type { WorkerSetup } from "./worker/serve.js";
 
 const notIsolated =
   "this page is not cross-origin isolated. Serve it with the headers " +
   '"Cross-Origin-Opener-Policy: same-origin" and "Cross-Origin-Embedder-Policy: require-corp".';
 
-function start(setups: readonly WorkerSetup[], _mailbox: Mailbox, events: WorkerEvents): Workers {
+function start(setups: readonly WorkerSetup[], events: WorkerEvents): Workers {
   const workers = setups.map((setup) => {
     // Bundlers look for exactly this form.
     const worker = new Worker(new URL("./worker/web.js", import.meta.url), { type: "module" });
@@ -18,7 +17,7 @@ function start(setups: readonly WorkerSetup[], _mailbox: Mailbox, events: Worker
   });
   return {
     // Nothing but this code can end a Web Worker, and its loop catches what a kernel throws.
-    probe: (): void => undefined,
+    hasStopped: (): boolean => false,
     async stop(): Promise<void> {
       for (const worker of workers) worker.terminate();
     },

@@ -1,5 +1,4 @@
 // What the pool needs from Node or from a browser.
-import type { Mailbox } from "./worker/mailbox.js";
 import type { WorkerSetup } from "./worker/serve.js";
 
 export interface WorkerEvents {
@@ -10,8 +9,8 @@ export interface WorkerEvents {
 }
 
 export interface Workers {
-  /** Marks dead workers in the mailbox. It works while the event loop is blocked. */
-  probe(): void;
+  /** Whether a worker that once reached the mailbox is gone. It works while the event loop is blocked. */
+  hasStopped(id: number): boolean;
   stop(): Promise<void>;
 }
 
@@ -22,5 +21,5 @@ export interface Platform {
   /** Why there can be no workers, and the fix. */
   readonly obstacle?: string;
   /** Returns at once. The workers join in when they are ready. */
-  start(setups: readonly WorkerSetup[], mailbox: Mailbox, events: WorkerEvents): Workers;
+  start(setups: readonly WorkerSetup[], events: WorkerEvents): Workers;
 }

@@ -1,5 +1,5 @@
 // An executor whose workers misbehave as a word in the heap says. Its code is that word's address, then WebAssembly.
-export const modes = { behave: 0, exit: 1, throw: 2 };
+export const modes = { behave: 0, exit: 1, throw: 2, hang: 3 };
 
 export function createExecutor({ memory, thread }) {
   return {
@@ -9,12 +9,14 @@ export function createExecutor({ memory, thread }) {
       const run = (...args) => {
         if (thread === 0) {
           // The caller dawdles until a worker has taken part.
-          Atomics.wait(control, 1, 0, 20_000);
+          Atomics.wait(control, 1, 0, 100);
+          globalThis.onCallerRun?.();
         } else {
           Atomics.store(control, 1, 1);
           Atomics.notify(control, 1);
           if (control[0] === modes.exit) process.exit(1);
           if (control[0] === modes.throw) throw new Error("out of luck");
+          if (control[0] === modes.hang) Atomics.wait(control, 0, modes.hang);
         }
         exports.run(...args);
       };

@@ -1,9 +1,11 @@
 // What happens to a launch when a worker fails, on a backend that plugs its own executor into the pool.
+import { once } from "node:events";
+import { setImmediate } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { emitWasm } from "@granum/compiler/cpu";
 import { f64, finalize, parallelFor, rangePolicy, view } from "@granum/core";
 import { createCpuBackend, createSpace, hostBuffer, hostMemory } from "@granum/core/backend";
-import { afterEach, expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { expectError, tabulate } from "../../../../test/support/index.js";
 import { createExecutor, modes } from "./saboteur.mjs";
 
@@ -62,15 +64,31 @@ test("an exception in a worker is a device error that quotes it", async () => {
   expect(squares(space, modes.behave)).toEqual(expected);
 });
 
-test("workers that are terminated never hang a launch", async () => {
+/** Runs a first launch, and gives the workers that it started. */
+async function startWorkers(space) {
   const workers = [];
-  const note = (worker) => workers.push(worker);
+  const note = (worker) => workers.push(once(worker, "online").then(() => worker));
   process.on("worker", note);
-  const space = sabotagedSpace();
   expect(squares(space, modes.behave)).toEqual(expected);
-  await new Promise((resolve) => setTimeout(resolve, 100));
+  await setImmediate();
   process.off("worker", note);
   expect(workers.length).toBe(2);
+  return Promise.all(workers);
+}
+
+test("workers that are terminated while idle are replaced", async () => {
+  const space = sabotagedSpace();
+  const workers = await startWorkers(space);
   await Promise.all(workers.map((worker) => worker.terminate()));
+  expect(squares(space, modes.behave)).toEqual(expected);
+});
+
+test("workers that are terminated in a launch give a device error", async () => {
+  const space = sabotagedSpace();
+  const workers = await startWorkers(space);
+  vi.stubGlobal("onCallerRun", () => {
+    for (const worker of workers.splice(0)) worker.terminate();
+  });
+  await expectError(() => squares(space, modes.hang), "device", /a worker thread died/);
   expect(squares(space, modes.behave)).toEqual(expected);
 });

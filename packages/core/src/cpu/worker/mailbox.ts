@@ -218,19 +218,17 @@ export class Mailbox {
     Atomics.store(this.#words, laneAt(thread) + Lane.id, id);
   }
 
-  markDead(id: number): void {
-    for (let thread = 1; thread < this.threads; thread++) {
-      const lane = laneAt(thread);
-      if (Atomics.load(this.#words, lane + Lane.id) === id) Atomics.store(this.#words, lane + Lane.dead, 1);
-    }
+  markDead(thread: number): void {
+    Atomics.store(this.#words, laneAt(thread) + Lane.dead, 1);
   }
 
   /** Whether a worker died with a claim, and all the others have let go, so that the job can never end. */
-  isAbandoned(): boolean {
+  isAbandoned(hasStopped: (id: number) => boolean): boolean {
     let [dead, alive] = [0, 0];
     for (let thread = 1; thread < this.threads; thread++) {
-      if (Atomics.load(this.#words, laneAt(thread) + Lane.busy) === 0) continue;
-      if (Atomics.load(this.#words, laneAt(thread) + Lane.dead) !== 0) dead++;
+      const read = (field: number): number => Atomics.load(this.#words, laneAt(thread) + field);
+      if (read(Lane.busy) === 0) continue;
+      if (read(Lane.dead) !== 0 || hasStopped(read(Lane.id))) dead++;
       else alive++;
     }
     return dead > 0 && alive === 0 && !this.isDone();

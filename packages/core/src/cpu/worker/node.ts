@@ -9,6 +9,6 @@ export default function park(setup: WorkerSetup): void {
   const mailbox = new Mailbox(setup.mailbox, setup.threads);
   const require = createRequire(import.meta.url);
   mailbox.sign(setup.thread, threadId);
-  process.on("exit", () => mailbox.markDead(threadId));
+  process.on("exit", () => mailbox.markDead(setup.thread));
   setImmediate(() => serve(setup, (path) => require(path).createExecutor));
 }
