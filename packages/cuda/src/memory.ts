@@ -43,6 +43,14 @@ export class DeviceMemory implements Memory<CudaBlock> {
   }
 }
 
+/**
+ * Empties any array that the user still holds, which would otherwise lead into freed memory. Node 20 will not transfer
+ * foreign memory in any other way than through a byte stream.
+ */
+function detach(buffer: ArrayBuffer): void {
+  new ReadableStream({ type: "bytes", start: (controller) => controller.enqueue(new Uint8Array(buffer)) });
+}
+
 export class ManagedMemory extends DeviceMemory {
   override readonly name = "CudaSharedSpace";
   readonly #mapped = new Map<CudaBlock, Uint8Array<ArrayBuffer>>();
@@ -85,8 +93,7 @@ export class ManagedMemory extends DeviceMemory {
     if (!mapped) return;
     this.#mapped.delete(block);
     this.#liveBytes -= block.bytes;
-    // Detached, any array that the user still holds is empty, rather than a way into freed memory.
-    structuredClone(mapped.buffer, { transfer: [mapped.buffer] });
+    detach(mapped.buffer);
     this.queue.stream.synchronize();
     this.queue.stream.device.release("cuMemFree_v2", block.address);
   }

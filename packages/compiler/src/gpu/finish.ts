@@ -7,8 +7,6 @@ import type { Lowering } from "./lowering.js";
 import { type BuiltStage, StageBuilder, systemBuffer } from "./stage.js";
 import { TupleArray } from "./words.js";
 
-export const foldWorkgroupSize = 256;
-
 const results = systemBuffer("results");
 const counter = systemBuffer("counter");
 
@@ -112,8 +110,8 @@ export interface FoldStage {
   readonly finish: Finish;
 }
 
-export function startFoldStage(lowering: Lowering, size = foldWorkgroupSize): FoldStage {
-  const stage = new StageBuilder(lowering.kernel, lowering.target, size);
+export function startFoldStage(lowering: Lowering): FoldStage {
+  const stage = new StageBuilder(lowering.kernel, lowering.target, lowering.foldSize);
   const crew = new Workgroup(stage);
   const folder = new Folder(stage, foldOf(lowering.kernel));
   return { stage, crew, folder, finish: new Finish(lowering, crew, folder) };

@@ -11,6 +11,8 @@ export interface BuiltDispatch extends Dispatch {
 }
 export type Views = Parameters<GpuProgram["plan"]>[1];
 
+const narrowestWideDevice = 16384;
+
 export class Lowering {
   readonly notes: string[] = [];
   /** One tuple for each workgroup of a fold. */
@@ -20,12 +22,18 @@ export class Lowering {
   /** The size of the kernel's accumulator. */
   readonly foldWords: number;
   readonly numbersThreads: boolean;
+  /** On a device with few threads, a fold's trees cost more than the parallelism that they bring. */
+  readonly isNarrow: boolean;
+  /** The workgroup size of the stages of a fold. */
+  readonly foldSize: number;
 
   constructor(
     readonly kernel: Kernel,
     readonly target: GpuTarget,
   ) {
     this.foldWords = wordsIn(typesOf(kernel.pattern.fold?.identity ?? []));
+    this.isNarrow = !target.forwardProgress && target.residentThreads < narrowestWideDevice;
+    this.foldSize = this.isNarrow ? Math.max(32, target.subgroupSize) : 256;
     this.numbersThreads = usesThreadIndex(kernel.pattern);
     if (this.numbersThreads)
       this.notes.push(`It uses threadIndex, so it runs on at most ${target.residentThreads} threads.`);

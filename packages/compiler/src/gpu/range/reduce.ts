@@ -1,7 +1,7 @@
 // A reduction over a range. Each workgroup folds one stretch of it, so the tree depends on the range and not on timing.
 import { add, and, type Expr, eq, min, sub, u32 } from "../../ir/index.js";
 import { excess, quotient, remainder, scaled, Tuple } from "../code.js";
-import { buildFinishStage, type FoldStage, foldOf, foldWorkgroupSize, startFoldStage } from "../finish.js";
+import { buildFinishStage, type FoldStage, foldOf, startFoldStage } from "../finish.js";
 import { itemOf, longestRun, share } from "../folder.js";
 import type { Lowering, Views } from "../lowering.js";
 import type { GpuProgram, GpuTarget } from "../program.js";
@@ -62,6 +62,7 @@ export interface Stretches {
 
 /** `roundsFor` says how many rounds a workgroup takes. */
 export function dealStretches(
+  lowering: Lowering,
   pieces: readonly Piece[],
   lanesFor: (piece: Piece) => number,
   roundsFor: (points: number, lanes: number) => number,
@@ -70,7 +71,7 @@ export function dealStretches(
   const stretches = pieces.map((piece) => {
     const lanes = lanesFor(piece);
     const rounds = roundsFor(piece.points, lanes);
-    const groups = Math.max(1, Math.ceil(piece.points / (rounds * lanes * foldWorkgroupSize)));
+    const groups = Math.max(1, Math.ceil(piece.points / (rounds * lanes * lowering.foldSize)));
     allGroups += groups;
     return { piece, vectorised: lanes > 1, rounds, groups, firstGroup: allGroups - groups };
   });
@@ -78,12 +79,12 @@ export function dealStretches(
 }
 
 export function usualRounds(lowering: Lowering, light: boolean, points: number, lanes: number): number {
-  const fewest = light ? fewestLightRounds / lanes : 1;
+  const fewest = light || lowering.isNarrow ? fewestLightRounds / lanes : 1;
   const threads = Math.min(waves * lowering.target.residentThreads, mostThreads(lowering));
   return Math.min(longestRun, Math.max(fewest, Math.ceil(points / lanes / threads)));
 }
 
-const mostThreads = (lowering: Lowering): number => lowering.mostGroups(foldWorkgroupSize) * foldWorkgroupSize;
+const mostThreads = (lowering: Lowering): number => lowering.mostGroups(lowering.foldSize) * lowering.foldSize;
 
 /** No piece is so large that a thread would fold too many values in a row. */
 export const foldBox = (lowering: Lowering): Box =>
@@ -119,6 +120,7 @@ export function lowerRangeReduce(lowering: Lowering): GpuProgram {
 
   return lowering.program((values, views) => {
     const { stretches, allGroups } = dealStretches(
+      lowering,
       box.pieces(values),
       lanesOf(target, vectors, values, views),
       (points, lanes) => usualRounds(lowering, light, points, lanes),

@@ -125,6 +125,7 @@ export function lowerRangeScan(lowering: Lowering): GpuProgram {
 
   return lowering.program((values, views) => {
     const { stretches, allGroups } = dealStretches(
+      lowering,
       box.pieces(values),
       lanesOf(target, vectors, values, views),
       (points, lanes) => (singlePass ? scan.tileRounds(lanes) : usualRounds(lowering, light, points, lanes)),
