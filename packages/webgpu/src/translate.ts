@@ -28,6 +28,8 @@ export interface TranslatedStage {
 export class Translation {
   readonly program: GpuProgram;
   readonly layout: ViewLayout;
+  /** How many workgroups run a `settle` shader. */
+  readonly settleWorkgroups: number;
 
   constructor(
     private readonly kernel: Kernel,
@@ -37,10 +39,12 @@ export class Translation {
     const lockBytes = hasWideAtomics(kernel, "scratch") ? 4 * workgroupLocks : 0;
     this.program = lowerForGpu(kernel, { ...target, workgroupMemoryBytes: target.workgroupMemoryBytes - lockBytes });
     this.layout = new ViewLayout(kernel, traits.storageBindings);
+    this.settleWorkgroups = Math.ceil(target.residentThreads / 16 / settleWorkgroupSize);
   }
 
   stage({ body, workgroupSize }: Stage): TranslatedStage {
-    const atomics = lowerAtomics(addressRegions(body, this.layout, this.program.temporaries));
+    const addressed = addressRegions(body, this.layout, this.program.temporaries);
+    const atomics = lowerAtomics(addressed, this.settleWorkgroups * settleWorkgroupSize);
     return {
       shader: this.#print(atomics.block, workgroupSize, atomics.threadLimit < Infinity),
       settle: atomics.settle && this.#print(atomics.settle, settleWorkgroupSize, false),

@@ -7,7 +7,6 @@ import { storageUsage } from "../device/flags.js";
 import type { Queue } from "../device/queue.js";
 import type { DeviceBlock, DeviceMemory } from "../memory/memory.js";
 import type { Arena } from "../memory/pool.js";
-import { poolEntries, settleWorkgroupSize } from "../passes/atomics/digits.js";
 import { firstTemporarySlot, firstViewSlot, type Region } from "../passes/regions.js";
 import { type Traits, type TranslatedStage, Translation } from "../translate.js";
 import { launchHeader } from "../wgsl/dialect.js";
@@ -151,7 +150,7 @@ export class WebGPUKernel implements CompiledKernel<DeviceBlock> {
     const [x, y] = dispatch.grid;
     if (workgroupLimit === Infinity) this.#dispatch(pipeline, dispatch, binding, x, y);
     else this.#dispatch(pipeline, dispatch, binding, Math.min(x * y, workgroupLimit), 1);
-    if (settle) this.#dispatch(settle, dispatch, binding, poolEntries / settleWorkgroupSize, 1);
+    if (settle) this.#dispatch(settle, dispatch, binding, this.#translation.settleWorkgroups, 1);
   }
 
   #dispatch(pipeline: Pipeline, dispatch: Dispatch, binding: Binding, x: number, y: number): void {

@@ -34,7 +34,7 @@ import { deviceLocks, tryLocked, underLock } from "./locked.js";
 /** A thread reaches each tier only after twice as many failures, so mild contention cannot use up the pool. */
 const tiers = 8;
 const tierBits = 12;
-export const poolEntries = tiers << tierBits;
+const poolEntries = tiers << tierBits;
 /** Enough for 2^45 of the largest f64. One more word records addends that are not finite. */
 const digitCount = 67;
 const entryWords = digitCount + 1;
@@ -168,20 +168,34 @@ function drainEntry(b: Builder, entry: Expr): Expr {
   return when(0, finite, when(positiveInfinity, plus, when(negativeInfinity, minus, nan)));
 }
 
-/** The second dispatch: one thread for each entry. `regions` are in the order of their shares. */
-export function settlePool(regions: readonly RegionBuffer[]): Block {
+/** The second dispatch, in which `threads` share the entries. `regions` are in the order of their shares. */
+export function settlePool(regions: readonly RegionBuffer[], threads: number): Block {
   const b = new Builder();
-  const entry = add(mul(call("workgroupId", "u32", []), u32(settleWorkgroupSize)), call("threadId", "u32", []));
-  const tag = b.fetch("load", pool, tagAddress(entry));
-  b.if(ne(tag, u32(0)), () => {
-    b.update("store", pool, tagAddress(entry), u32(0));
-    const operands = [drainEntry(b, entry)];
-    const address = convert("i32", sub(tag, u32(1)));
-    for (const [place, words] of regions.entries()) {
-      // An element may have several entries.
-      const addToElement = (): void => void underLock(b, { op: "add", type: "f64", words, address, operands });
-      b.if(eq(rem(entry, u32(regions.length)), u32(place)), addToElement);
-    }
+  const first = add(mul(call("workgroupId", "u32", []), u32(settleWorkgroupSize)), call("threadId", "u32", []));
+  const next = b.cell("next", first);
+  const tag = b.cell("tag", u32(0));
+  const atEnd = (): Expr => lt(u32(poolEntries - 1), next.get());
+  b.until(() => {
+    // The search is a loop of its own, because a software adapter pays even for a branch that it does not take.
+    b.until(() => {
+      const entry = next.get();
+      tag.set(b.fetch("load", pool, tagAddress(entry)));
+      next.set(add(entry, u32(threads)));
+      return or(ne(tag.get(), u32(0)), atEnd());
+    });
+    b.if(ne(tag.get(), u32(0)), () => settleEntry(b, regions, sub(next.get(), u32(threads)), tag.get()));
+    return atEnd();
   });
   return b.block;
+}
+
+function settleEntry(b: Builder, regions: readonly RegionBuffer[], entry: Expr, tag: Expr): void {
+  b.update("store", pool, tagAddress(entry), u32(0));
+  const operands = [drainEntry(b, entry)];
+  const address = convert("i32", sub(tag, u32(1)));
+  for (const [place, words] of regions.entries()) {
+    // An element may have several entries.
+    const addToElement = (): void => void underLock(b, { op: "add", type: "f64", words, address, operands });
+    b.if(eq(rem(entry, u32(regions.length)), u32(place)), addToElement);
+  }
 }

@@ -19,7 +19,7 @@ import { addByMerging, extremeByBits, moveBits, retryExchange } from "./single.j
 
 export interface LoweredAtomics {
   readonly block: Block;
-  /** To run after the block, on `poolEntries` threads. */
+  /** To run after the block. */
   readonly settle: Block | undefined;
   /** The most threads that may run at once. */
   readonly threadLimit: number;
@@ -152,9 +152,9 @@ class AtomicRewriter extends Rewriter {
 }
 
 /** The block's memory must already be in regions. */
-export function lowerAtomics(block: Block): LoweredAtomics {
+export function lowerAtomics(block: Block, settleThreads: number): LoweredAtomics {
   const rewriter = new AtomicRewriter(block);
   const lowered = rewriter.block(block);
-  const settle = rewriter.pooled.size > 0 ? settlePool([...rewriter.pooled.values()]) : undefined;
+  const settle = rewriter.pooled.size > 0 ? settlePool([...rewriter.pooled.values()], settleThreads) : undefined;
   return { block: lowered, settle, threadLimit: rewriter.threadLimit, notes: [...rewriter.notes] };
 }
