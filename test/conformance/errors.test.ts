@@ -18,7 +18,6 @@ import {
   struct,
   teamPolicy,
   toArray,
-  u8,
   view,
   viewFrom,
 } from "@granum/core";
@@ -217,6 +216,15 @@ onEverySpace("errors", (space) => {
     expect(await run(1)).toBe(1);
   });
 
+  it("turns a thrown RangeError into a bounds error", async () => {
+    const run = () =>
+      parallelFor("offset", 9, (i) => {
+        if (i === 7) throw new RangeError(`No slot ${i}. Add one.`);
+      });
+    const error = await expectError(run, "bounds", '"offset"', "No slot 7. Add one.", here);
+    expect(error.message).not.toContain("Keep each index");
+  });
+
   it("raises a fault at the call on a CPU, and at the next promise on a GPU, once", async () => {
     const x = view("x", i32, [2]);
     const launch = () =>
@@ -295,7 +303,7 @@ onEverySpace("errors", (space) => {
   });
 
   it("lists the largest live views when memory runs out, and goes on", async () => {
-    const hog = view("hog", u8, [3 * 2 ** 20]);
+    const hog = view("hog", i32, [3 * 2 ** 18]);
     const wide = struct(Object.fromEntries(Array.from({ length: 64 }, (_, k) => [`f${k}`, f64])));
     await expectError(() => view("giant", wide, [2 ** 31 - 1]), "memory", 'View "giant"', '"hog": 3 MiB', "Dispose");
     hog.dispose();

@@ -11,6 +11,7 @@ import {
   parallelReduce,
   parallelScan,
   teamPolicy,
+  threadIndex,
   view,
   viewFrom,
 } from "@granum/core";
@@ -131,6 +132,28 @@ onSpaces(["debug"], "finding mistakes", () => {
     await expectError(inScratch, "race", '"scratch"', /iteration \d of team 0/);
     await expectError(inLanes, "race", /lane 0 of iteration \d of team 0/, "lane 1");
     await expectError(inTeams, "race", "of team 0", "of team 1");
+  });
+
+  it("lets only iterations with the same thread index share an element", async () => {
+    const x = view("x", i32, [4]);
+    parallelFor("own", 50, () => {
+      x[threadIndex()] += 1;
+    });
+    await expectError(
+      () =>
+        parallelFor("halved", 50, () => {
+          x[threadIndex() >> 1] += 1;
+        }),
+      "race",
+    );
+    const inTeam = () =>
+      parallelFor("team", teamPolicy(1), (team) => {
+        const slot = threadIndex();
+        team.parallelFor(8, () => {
+          x[slot] += 1;
+        });
+      });
+    await expectError(inTeam, "race");
   });
 
   it("poisons memory that was not initialised", async () => {

@@ -2,6 +2,7 @@
 import { GranumError } from "@granum/compiler";
 import type { Backend, Block, CompiledKernel, Memory } from "../backend/interface.js";
 import { messageOf } from "../text.js";
+import { imaginedThreads } from "./strands.js";
 
 export interface DebugBlock extends Block {
   data: DataView;
@@ -50,7 +51,7 @@ const interpreted: CompiledKernel<DebugBlock> = {
 export const debugBackend: Backend<DebugBlock> = {
   name: "Debug",
   description: "plain JavaScript in shuffled order, with race detection",
-  concurrency: 1,
+  concurrency: imaginedThreads,
   capabilities: { gpu: false, nativeF64: true, maxTeamSize: 1024, defaultTeamSize: 4 },
   memory,
   sharedMemory: { ...memory, name: "DebugSharedSpace", map: bytesOf },

@@ -1,5 +1,5 @@
 // One launch on Debug. The compiler has already accepted the kernel, so Debug refuses what every space refuses.
-import { assembleResult, describeSpan, GranumError, type Kernel, type Variant } from "@granum/compiler";
+import { assembleResult, describeSpan, GranumError, hostThread, type Kernel, type Variant } from "@granum/compiler";
 import { type Statement, someStatement } from "@granum/compiler/ir";
 import type { CompiledKernel } from "../backend/interface.js";
 import type { Lease } from "../memory/allocation.js";
@@ -48,13 +48,21 @@ function runPattern(launch: LaunchState, kernel: Kernel, space: Space, runner: R
   return total;
 }
 
+/** One that the kernel's source throws, unlike the engine's own for a bigint divided by zero. */
+function isOwnRangeError(error: unknown, { sites }: Kernel): boolean {
+  if (!(error instanceof RangeError)) return false;
+  return sites.some(({ kind, parts }) => kind === "bounds" && parts.every((part) => error.message.includes(part)));
+}
+
 /** Puts the kernel's label before what went wrong, and the user's line between that and the fix. */
 function located(error: unknown, label: string, kernel: Kernel): GranumError {
   const place = error instanceof Error ? userPlace(error) : undefined;
   const { span } = kernel.pattern;
   const where = place ? `\n  at ${place}` : span ? `\n${describeSpan(span)}` : "";
-  if (!(error instanceof GranumError))
-    return kernelError("kernel", label, `${messageOf(error)}${where}`, { cause: error });
+  if (!(error instanceof GranumError)) {
+    const code = isOwnRangeError(error, kernel) ? "bounds" : "kernel";
+    return kernelError(code, label, `${messageOf(error)}${where}`, { cause: error });
+  }
   const fixStart = error.message.lastIndexOf(". ") + 1 || error.message.length;
   const text = `${error.message.slice(0, fixStart)}${where}\n${error.message.slice(fixStart + 1)}`;
   return kernelError(error.code, label, text.trimEnd(), { view: error.view, cause: error });
@@ -65,12 +73,15 @@ export function interpret(launch: LaunchState, variant: Variant<CompiledKernel>,
   const stopsAtNaN = chosen.stopAtNaN ?? debugging().has("nan");
   const runner = new Runner(stopsAtNaN, foldsUnsigned(kernel));
   const monitor = new Monitor(space, runner.strands, readOnlyLeases(launch, variant), stopsAtNaN);
+  const { index } = hostThread;
+  hostThread.index = () => runner.strands.threadIndex();
   const start = performance.now();
   try {
     return observed(monitor, () => runPattern(launch, kernel, space, runner));
   } catch (error) {
     throw located(error, launch.label, kernel);
   } finally {
+    hostThread.index = index;
     launch.timed?.((performance.now() - start) / 1000);
   }
 }

@@ -28,12 +28,18 @@ export interface Loop {
   readonly parentIteration: number;
   /** The iteration that is running, or -1 once the pattern has ended. */
   current: number;
+  /** What `threadIndex` gave, for each iteration that called it. */
+  threads?: Map<number, number>;
 }
+
+/** How many numbers `threadIndex` has. It is even, so that a team can have two. */
+export const imaginedThreads = 4;
 
 export class Strands {
   #loop: Loop | undefined;
   /** The running strand's number, or 0 until an access needs one. */
   #id = 0;
+  #hasThreads = false;
   readonly #loops: (Loop | undefined)[] = [undefined];
   readonly #iterations: number[] = [0];
 
@@ -62,14 +68,49 @@ export class Strands {
     return this.#id;
   }
 
-  /** Whether an earlier strand is unordered with the running one: they part ways in a pattern that has not ended. */
+  /** A team has two numbers, and its own body takes the first. */
+  threadIndex(): number {
+    const running = this.#loop;
+    if (!running) return 0;
+    let outermost = running;
+    let nested = 0;
+    for (; outermost.parent; outermost = outermost.parent) nested += outermost.current;
+    const first = outermost.noun === "team" ? 2 * outermost.current : outermost.current;
+    const thread = (first % imaginedThreads) + (nested % 2);
+    running.threads ??= new Map();
+    running.threads.set(running.current, thread);
+    this.#hasThreads = true;
+    return thread;
+  }
+
+  /**
+   * Whether an earlier strand is unordered with the running one: they part ways in a pattern that has not ended, and
+   * have not been told since that they share a thread.
+   */
   isConcurrent(id: number): boolean {
     let iteration = this.#iterations[id];
     for (let loop = this.#loops[id]; loop; loop = loop.parent) {
-      if (loop.current >= 0) return loop.current !== iteration;
+      if (loop.current >= 0) return loop.current !== iteration && !(this.#hasThreads && this.#sharesThread(id, loop));
       iteration = loop.parentIteration;
     }
     return false;
+  }
+
+  #sharesThread(id: number, fork: Loop): boolean {
+    const own = this.#threadsOf(this.running, fork);
+    return this.#threadsOf(id, fork).some((thread) => own.includes(thread));
+  }
+
+  /** The numbers that a strand and those around it were given, as far out as `fork`. */
+  #threadsOf(id: number, fork: Loop): number[] {
+    const threads: number[] = [];
+    let iteration = this.#iterations[id];
+    for (let loop = this.#loops[id]; loop && loop !== fork.parent; loop = loop.parent) {
+      const thread = loop.threads?.get(iteration);
+      if (thread !== undefined) threads.push(thread);
+      iteration = loop.parentIteration;
+    }
+    return threads;
   }
 
   /** Such as "iteration 3 of team 7". */

@@ -40,7 +40,8 @@ class SiteReporter implements Reporter {
     const view = site.view === undefined ? undefined : this.viewLabels[site.view];
     const lines = [`${view === undefined ? "" : `View ${show(view)} `}${textOf(site, words)}`];
     if (site.span) lines.push(describeSpan(site.span));
-    if (site.kind === "bounds") lines.push(boundsFix);
+    // A RangeError that the kernel throws is a "bounds" site too, and brings its own fix.
+    if (view !== undefined || site.parts[0].endsWith("has no index ")) lines.push(boundsFix);
     return kernelError(site.kind === "bounds" ? "bounds" : "kernel", this.label, lines.join("\n"), { view });
   }
 

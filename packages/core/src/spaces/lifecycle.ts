@@ -12,7 +12,7 @@ import { closeRegions } from "../tools/regions.js";
 import type { Tool } from "../tools/tool.js";
 import { builtInSpace, currentHostSpace, currentSpace, serial, setCurrentSpace, threads } from "./defaults.js";
 import { checkSpaceName, checkThreads, chosen, spaceFromEnvironment, threadsFromEnvironment } from "./settings.js";
-import { allOf, drain, fence, runningSpaces, Space } from "./space.js";
+import { allOf, drain, fence, runningSpaces, Space, throwIfNew } from "./space.js";
 import type { ExecutionSpace, SpaceName } from "./types.js";
 
 /** Each overrides its environment variable. */
@@ -142,7 +142,7 @@ export async function initialize(options: InitializeOptions = {}): Promise<Async
  */
 export async function finalize(): Promise<void> {
   try {
-    await fence();
+    await fence().catch(throwIfNew);
   } finally {
     closeRegions();
     for (const lease of liveLeases) lease.release("finalize");

@@ -23,6 +23,19 @@ export const runningSpaces = new Set<Space>();
 
 const ignore = (): void => {};
 
+/** How often each error has reached the program. A lost device rejects every promise with the same one. */
+const deliveries = new WeakMap<object, number>();
+
+function counted(error: unknown): never {
+  if (error instanceof Error) deliveries.set(error, (deliveries.get(error) ?? 0) + 1);
+  throw error;
+}
+
+/** For shutting down, which an error that the program has already had must not stop. */
+export function throwIfNew(error: unknown): void {
+  if (!(error instanceof Error) || (deliveries.get(error) ?? 0) <= 1) throw error;
+}
+
 export class Space implements ExecutionSpace {
   /** How many kernels this space has compiled. */
   compiles = 0;
@@ -92,7 +105,7 @@ export class Space implements ExecutionSpace {
   after<T>(work: Promise<T>): Promise<T> {
     const ticket = this.#tickets;
     const arrivals = this.#arrivals;
-    return work.finally(() => {
+    return work.catch(counted).finally(() => {
       this.finished = Math.max(this.finished, ticket);
       if (this.finished < this.#tickets) atProgramEnd("drain", drain);
       return arrivals;
@@ -159,7 +172,7 @@ export function fence(): Promise<void> {
 
 /** A fence on every space that tools do not hear of. */
 export function drain(): Promise<void> {
-  return allOf([...runningSpaces].map((space) => space.wait()));
+  return allOf([...runningSpaces].map((space) => space.wait().catch(throwIfNew)));
 }
 
 const spaces = new WeakMap<Backend, Space>();
