@@ -204,6 +204,7 @@ const scenarios = {
     );
     await assert.rejects(toArray(x), lost);
     x.dispose();
+    await assert.rejects(finalize(), lost);
   },
 };
 
