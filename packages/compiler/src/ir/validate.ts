@@ -167,6 +167,7 @@ class Validator {
     const readOnly = buffer.kind === "table" || buffer.kind === "constant";
     this.require(s.kind === "load" || !readOnly, "a read-only buffer is written");
     if (s.kind === "atomic") this.require(s.operands.length === (operandCounts[s.op] ?? 1), "operands are miscounted");
+    this.require(s.kind !== "atomic" || s.op !== "store" || !s.result, "an atomic store has a result");
     if (buffer.kind === "view" && this.kernel) this.require(buffer.view < this.kernel.viewCount, "no such view");
   }
 

@@ -1,7 +1,7 @@
 // Drops what no effect depends on: loads, variables, own buffers, atomics' results, and the control flow around them.
 import type { Expr } from "../ir/expr.js";
 import type { Buffer } from "../ir/kernel.js";
-import type { Block, Statement, Variable } from "../ir/statement.js";
+import type { Atomic, Block, Statement, Variable } from "../ir/statement.js";
 import { blocksOf, forEachExpr, operandsOf, resultsOf } from "../ir/walk.js";
 import { type Code, mapBlocks } from "./blocks.js";
 
@@ -109,6 +109,12 @@ function overwrittenIn(block: Block): Set<Statement> {
   return overwritten;
 }
 
+const withoutResult = (atomic: Atomic): Atomic => ({
+  ...atomic,
+  op: atomic.op === "exchange" ? "store" : atomic.op,
+  result: undefined,
+});
+
 /** The code must be whole: no break leaves it, and nothing after it reads its variables. */
 export function dropDeadCode(code: Code): Block {
   const { sites, used } = new Liveness(code);
@@ -120,8 +126,8 @@ export function dropDeadCode(code: Code): Block {
       const { live } = sites[next++];
       const statement = mapBlocks(old, sweep);
       if (!live) continue;
-      const unused = statement.kind === "atomic" && statement.result && !used.has(statement.result);
-      out.push(unused ? { ...statement, result: undefined } : statement);
+      const unused = statement.kind === "atomic" && !(statement.result && used.has(statement.result));
+      out.push(unused ? withoutResult(statement) : statement);
     }
     return out;
   }

@@ -82,6 +82,7 @@ describe("optimise", () => {
   test("unused loads and atomic results go, and the atomic stays", () => {
     const atomic = { kind: "atomic", op: "add", buffer: y, index: n, operands: [m], result: s };
     expect(optimised([load(t, x, n), atomic])).toEqual(["atomic add @y[n#0], m#1"]);
+    expect(optimised([{ ...atomic, op: "exchange" }])).toEqual(["atomic store @y[n#0], m#1"]);
   });
 
   test("scratch keeps its zero fill unless every element is stored first", () => {

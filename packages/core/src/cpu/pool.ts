@@ -76,7 +76,7 @@ export class Pool {
     this.#seatBytes = seatBytes;
     this.#seats = Array.from(
       { length: this.threads },
-      (_, k) => new Seat(hostBuffer(), this.#area.address + k * seatBytes),
+      (_, k) => new Seat(hostBuffer(), this.#area.address + k * seatBytes, k),
     );
     this.#hand.own = this.#seats[0];
   }

@@ -5,7 +5,7 @@ import { scalarOperation } from "./scalars.js";
 
 const order = "__ATOMIC_RELAXED";
 
-/** The statements of a helper that takes the address `p` and the operands `a` and `b`, and returns the old value. */
+/** The statements of a helper that takes the address `p` and the operands `a` and `b`, and returns the old value. A store has no result. */
 function bodyOf(prelude: Prelude, { op, buffer }: Atomic): string {
   const type = loadedType(buffer.scalar);
   const loadOld = `${type} old; __atomic_load(p, &old, ${order});`;
@@ -13,6 +13,7 @@ function bodyOf(prelude: Prelude, { op, buffer }: Atomic): string {
     case "load":
       return `${loadOld} return old;`;
     case "store":
+      return `__atomic_store(p, &a, ${order}); return a;`;
     case "exchange":
       return `${type} old; __atomic_exchange(p, &a, &old, ${order}); return old;`;
     case "compareExchange":

@@ -4,6 +4,8 @@ import type { EntryFunction } from "./executor.js";
 
 const site: (typeof faultRecord)["site"] = 0;
 const block: (typeof faultRecord)["block"] = 1;
+/** Repeated from the compiler, which a worker does not load. */
+const threadByteOffset = 24;
 
 /** A seat is this many bytes for the fault that it keeps, then the workspace. */
 export const keptFaultBytes = 64;
@@ -18,9 +20,11 @@ export class Seat {
   constructor(
     heap: ArrayBufferLike,
     readonly address: number,
+    thread: number,
   ) {
     this.workspace = address + keptFaultBytes;
     this.#words = new Uint32Array(heap, address, 2 * live);
+    this.#words[live + threadByteOffset / 4] = thread;
   }
 
   /** Gives the block that faulted, or `noFault`. The fault is put aside, so that lower blocks can still run. */

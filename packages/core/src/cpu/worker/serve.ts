@@ -43,7 +43,7 @@ class WorkerHand implements Hand {
       this.#heapBytes = this.#heap.byteLength;
     }
     const address = job[Job.seats] + this.thread * job[Job.seatBytes];
-    if (this.#seat?.address !== address) this.#seat = new Seat(this.#heap, address);
+    if (this.#seat?.address !== address) this.#seat = new Seat(this.#heap, address, this.thread);
     return this.#seat;
   }
 
