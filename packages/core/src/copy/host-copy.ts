@@ -14,7 +14,7 @@ export interface HostBox extends Box {
 type Run = (to: number, toStep: number, from: number, fromStep: number, count: number) => void;
 
 /** A transposing copy works in strips of this many elements, so that the lines that it reads stay in the cache. */
-const stripWidth = 64;
+const stripWidth = 32;
 /** From here on, one call of `set` beats a loop. */
 const longRunBytes = 256;
 
@@ -36,16 +36,16 @@ function arrayOn({ bytes }: HostBox, scalar: Scalar): ScalarArray {
 function wordRun(target: Int32Array, source: Int32Array, width: number): Run {
   const words = width / 4;
   return (to, toStep, from, fromStep, count) => {
-    const first = to / 4;
-    const origin = from / 4;
+    let first = to / 4;
+    let origin = from / 4;
     const step = toStep / 4;
     const stride = fromStep / 4;
     if (step === words && stride === words && count * width >= longRunBytes) {
       target.set(source.subarray(origin, origin + count * words), first);
       return;
     }
-    for (let word = 0; word < words; word++) {
-      for (let k = 0; k < count; k++) target[first + word + k * step] = source[origin + word + k * stride];
+    for (let k = 0; k < count; k++, first += step, origin += stride) {
+      for (let word = 0; word < words; word++) target[first + word] = source[origin + word];
     }
   };
 }

@@ -13,8 +13,8 @@ import { download, upload } from "./transfer.js";
 /** Nothing if the copy is done, the space that has queued it, or the promise of a copy that is coming to the host. */
 export type Progress = undefined | Space | Promise<void>;
 
-/** From this size on, a copy within host memory is worth spreading over threads. */
-const parallelCopyBytes = 2 ** 24;
+/** From this size on, a copy within host memory is worth compiling a kernel for. */
+const kernelCopyBytes = 2 ** 23;
 
 function hostMayTouch({ allocation: { lease } }: Window): boolean {
   return lease.arena.hostAccessible && !lease.busyOn;
@@ -35,9 +35,10 @@ function queued(space: Space, ...windows: Window[]): Progress {
   return space;
 }
 
-function isWorthThreads({ space, extents, element }: Window): boolean {
-  // Two threads of a strided kernel do not beat one that moves whole runs.
-  return sizeOf(extents) * element.width >= parallelCopyBytes && space.concurrency > 2 && !space.running.queues;
+/** For host memory. A kernel beats JavaScript's loops, but needs several threads to beat one that moves whole runs. */
+function isWorthKernel({ space, extents, element }: Window, inRuns: boolean): boolean {
+  if (sizeOf(extents) * element.width < kernelCopyBytes || space.running.queues) return false;
+  return !inRuns || space.concurrency > 2;
 }
 
 /** An array such as `view.data` lies in a view's own memory, so a copy between the two goes through a third. */
@@ -89,7 +90,8 @@ export function toHost(target: HostBox, source: Window, arrived?: () => void, en
 export function fill(target: Window, value: HostBox): Progress {
   const space = queueOf(target);
   if (hostMayTouch(target)) {
-    if (!isWorthThreads(target) || !fillByKernel(space, target, value)) copyOnHost(hostBoxOf(target), value);
+    if (!isWorthKernel(target, isOneRun(target, target)) || !fillByKernel(space, target, value))
+      copyOnHost(hostBoxOf(target), value);
     return undefined;
   }
   if (!fillByKernel(space, target, value)) {
@@ -142,7 +144,7 @@ export function betweenViews(target: Window, source: Window): Progress {
     space.reaches(arena) && (busyOn ?? space) === space;
   const oneSpace = serves(targetLease) && serves(sourceLease);
   if (bothOnHost) {
-    if (oneSpace && isWorthThreads(target)) copyByKernel(space, target, source);
+    if (oneSpace && isWorthKernel(target, isOneRun(target, source))) copyByKernel(space, target, source);
     else copyOnHost(hostBoxOf(target), hostBoxOf(source));
     return undefined;
   }
