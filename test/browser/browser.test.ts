@@ -1,5 +1,5 @@
 // The packages in headless Chromium: through a minified Vite build, and on a page with no build step.
-import { readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import granum from "@granum/plugin/vite";
 import type { Browser } from "playwright-core";
@@ -74,6 +74,7 @@ beforeAll(async () => {
   await build({
     root: folder,
     customLogger,
+    logLevel: "warn",
     plugins: [granum({ root: folder })],
     build: { chunkSizeWarningLimit: 2000 },
   });
@@ -91,6 +92,19 @@ test("no Node module reaches the bundle", () => {
       name,
     ).toBeUndefined();
   }
+});
+
+test("Vite builds a project that has core but no backend package", async (context) => {
+  const files = {
+    "index.html": '<script type="module">import { initialize } from "@granum/core"; initialize();</script>',
+  };
+  const alone = scratchProject(files, context.onTestFinished);
+  unlinkSync(join(alone, "node_modules"));
+  for (const part of ["acorn", "@granum/core", "@granum/compiler"]) {
+    cpSync(join(root, "node_modules", part), join(alone, "node_modules", part), { recursive: true, dereference: true });
+  }
+  await build({ root: alone, logLevel: "error" });
+  expect(readdirSync(join(alone, "dist"))).toContain("index.html");
 });
 
 describe.each([

@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import remapping from "@jridgewell/remapping";
 import { TraceMap } from "@jridgewell/trace-mapping";
-import { ParsedModule } from "./mark/module.js";
+import { parseModule } from "./mark/module.js";
 import { PlaceFinder } from "./mark/places.js";
 import { Rewriter } from "./mark/rewrite.js";
 import { mayHoldKernels, selectFunctions } from "./mark/select.js";
@@ -41,8 +41,8 @@ function chain(earlier: string | undefined, later: string): string {
 }
 
 function mark(code: string, map: string | undefined, options: TransformOptions): Step | undefined {
-  if (!mayHoldKernels(code)) return undefined;
-  const module = new ParsedModule(code);
+  const module = mayHoldKernels(code) ? parseModule(code) : undefined;
+  if (!module) return undefined;
   const functions = selectFunctions(module);
   if (functions.length === 0) return undefined;
 

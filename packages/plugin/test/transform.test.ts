@@ -88,7 +88,7 @@ describe("marks", () => {
   ])("%s", (_, code) => {
     for (const name of ["/project/app.ts", "/project/app.js"]) {
       const { fn } = run(code, name);
-      expect(marked(fn)).toBe(true);
+      expect(fn[key].fn).toBe(fn);
       expect(fn[key].site.source).not.toMatch(/__granum|^static/);
     }
   });
@@ -107,6 +107,10 @@ describe("marks", () => {
     ],
   ])("not %s", (_, code) => {
     expect(marked(run(code).fn)).toBe(false);
+  });
+
+  test("nothing in code that does not parse, which is left for the engine to report", () => {
+    expect(transform('import "@granum/core"; let = = 1;', { file: "/a.js" })).toBeUndefined();
   });
 
   test("nothing twice, and nothing in a module without kernels", () => {

@@ -9,7 +9,7 @@ export const makeSite = "__granumSite";
 const helpers = `
 var __granumKey = /* @__PURE__ */ Symbol.for("granum.closure.1");
 function ${markFunction}(fn, site, read) {
-  fn[__granumKey] = { site, read };
+  fn[__granumKey] = { site, read, fn };
   return fn;
 }
 function ${markNamed}(holder, name, site, read) {

@@ -45,32 +45,32 @@ export function visitAll(root: ES.Node, visit: (node: ES.Node, parent: ES.Node |
   });
 }
 
-function parse(code: string, sourceType: "module" | "commonjs"): ES.Program {
-  return parser.parse(code, { ecmaVersion: "latest", sourceType, ranges: true }) as ES.Program;
-}
-
-function parseEitherKind(code: string): ES.Program {
-  try {
-    return parse(code, "module");
-  } catch (moduleError) {
+/** Gives nothing for code that does not parse: the engine or the bundler reports that, with the file's name. */
+export function parseModule(code: string): ParsedModule | undefined {
+  for (const sourceType of ["module", "commonjs"] as const) {
     try {
-      return parse(code, "commonjs");
-    } catch {
-      throw moduleError;
+      return new ParsedModule(
+        code,
+        parser.parse(code, { ecmaVersion: "latest", sourceType, ranges: true }) as ES.Program,
+      );
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
     }
   }
+  return undefined;
 }
 
 export class ParsedModule {
-  readonly program: ES.Program;
   /** Every node, each before its children. */
   readonly nodes: ES.Node[] = [];
   readonly #parents = new Map<ES.Node, ES.Node | null>();
   readonly #references = new Map<ES.Node, Reference>();
   readonly #scopes: ScopeManager;
 
-  constructor(readonly code: string) {
-    this.program = parseEitherKind(code);
+  constructor(
+    readonly code: string,
+    readonly program: ES.Program,
+  ) {
     this.#scopes = analyze(this.program, { ecmaVersion: 2026, sourceType: "module", fallback: "iteration" });
     for (const scope of this.#scopes.scopes) {
       for (const reference of scope.references) this.#references.set(reference.identifier as ES.Node, reference);
