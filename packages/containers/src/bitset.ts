@@ -1,0 +1,72 @@
+// A fixed number of bits that kernels set and reset atomically.
+import { bits, deepCopy, parallelFor, parallelReduce, u32, type View, view } from "@granum/core";
+import { across, Container, type ContainerOptions, checkCount } from "./container.js";
+
+/** Made by {@link bitset}. */
+export class Bitset extends Container {
+  private readonly words: View<u32>;
+
+  /** @internal */
+  constructor(
+    label: string,
+    readonly size: number,
+    { space }: ContainerOptions,
+  ) {
+    super(label);
+    checkCount(label, "size", size, 0, 2 ** 32 - 1);
+    this.words = view(label, u32, [Math.ceil(size / 32)], { space });
+  }
+
+  private wordOf(i: number): number {
+    "use kernel";
+    if (i >>> 0 !== i || i >= this.size) throw new RangeError(`A bitset has no bit ${i}: its size is ${this.size}.`);
+    return i >>> 5;
+  }
+
+  /** In a kernel: sets a bit, and says whether this call changed it. */
+  set(i: number): boolean {
+    "use kernel";
+    return (this.words.atomicOr(this.wordOf(i), 1 << i) & (1 << i)) === 0;
+  }
+
+  /** In a kernel: clears a bit, and says whether this call changed it. */
+  reset(i: number): boolean {
+    "use kernel";
+    return (this.words.atomicAnd(this.wordOf(i), ~(1 << i)) & (1 << i)) !== 0;
+  }
+
+  /** In a kernel: whether a bit is set. */
+  test(i: number): boolean {
+    "use kernel";
+    return (this.words.atomicLoad(this.wordOf(i)) & (1 << i)) !== 0;
+  }
+
+  /** How many bits are set. */
+  count(): Promise<number> {
+    const { words } = this;
+    return parallelReduce(`count ${this.label}`, across(words.size, words), (k) => bits.popcount(words[k]));
+  }
+
+  /** Sets every bit. */
+  setAll(): void {
+    const { words } = this;
+    const spare = 32 * words.size - this.size;
+    parallelFor(`set ${this.label}`, across(words.size, words), (k) => {
+      words[k] = 0xffffffff >>> (k === words.size - 1 ? spare : 0);
+    });
+  }
+
+  /** Clears every bit. */
+  clear(): void {
+    void deepCopy(this.words, 0);
+  }
+
+  dispose(): void {
+    this.words.dispose();
+  }
+}
+
+/** `size` bits, all clear. */
+export function bitset(label: string, size: number, options: ContainerOptions = {}): Bitset {
+  return new Bitset(label, size, options);
+}

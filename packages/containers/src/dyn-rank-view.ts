@@ -1,0 +1,72 @@
+// A view whose rank is chosen at run time, for code that serves several ranks with one set of indices.
+import { type DType, type Element, type f64, type View, type ViewOptions, view } from "@granum/core";
+import { Container } from "./container.js";
+
+/** Made by {@link dynRankView} or {@link withDynamicRank}. Every dimension past its rank has extent 1. */
+export class DynRankView<D extends DType = f64> extends Container {
+  /** @internal */
+  constructor(
+    /** The same elements as an ordinary view. */
+    readonly view: View<D, number>,
+    private readonly ownsView: boolean,
+  ) {
+    super(view.label);
+  }
+
+  get rank(): number {
+    "use kernel";
+    return this.view.rank;
+  }
+
+  get size(): number {
+    "use kernel";
+    return this.view.size;
+  }
+
+  extent(dimension: number): number {
+    "use kernel";
+    return dimension >= this.view.rank ? 1 : this.view.extent(dimension);
+  }
+
+  private own(index: readonly number[]): number[] {
+    "use kernel";
+    const { rank } = this.view;
+    for (const at of index.slice(rank)) {
+      if (at !== 0)
+        throw new RangeError(`A view of rank ${rank} has no index ${at} in a dimension past its rank: only 0.`);
+    }
+    return index.slice(0, rank);
+  }
+
+  /** Reads an element, in a kernel or on the host. Indices past the rank must be 0. */
+  get(...index: number[]): Element<D> {
+    "use kernel";
+    return this.view.get(...this.own(index));
+  }
+
+  /** Writes an element, in a kernel or on the host. Indices past the rank must be 0. */
+  set(...indexThenValue: [...number[], Element<D>]): void {
+    "use kernel";
+    this.view.set(...this.own(indexThenValue.slice(0, -1) as number[]), indexThenValue.at(-1));
+  }
+
+  /** Frees the elements, unless they came from {@link withDynamicRank}. */
+  dispose(): void {
+    if (this.ownsView) this.view.dispose();
+  }
+}
+
+/** A zero-filled view with as many dimensions as `extents` has, up to 8. */
+export function dynRankView<D extends DType>(
+  label: string,
+  dtype: D,
+  extents: readonly number[],
+  options: ViewOptions = {},
+): DynRankView<D> {
+  return new DynRankView(view(label, dtype, extents, options), true);
+}
+
+/** The elements of `source`, with its rank left to run time. */
+export function withDynamicRank<D extends DType, Rank extends number>(source: View<D, Rank>): DynRankView<D> {
+  return new DynRankView(source as unknown as View<D, number>, false);
+}

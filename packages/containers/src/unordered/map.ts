@@ -1,0 +1,79 @@
+// A hash map that kernels fill in parallel.
+import { type DType, deepCopy, type Element, struct, type View } from "@granum/core";
+import type { ContainerOptions } from "../container.js";
+import { type Join, type JoinOp, joinFor, type Numeric } from "../joins.js";
+import { Keyed } from "./keyed.js";
+import type { InsertResult, Table } from "./table.js";
+
+/** Options of {@link unorderedMap}. */
+export interface MapOptions extends ContainerOptions {
+  /** Joins the values of all inserts of a key. Without it, the insert that succeeds sets the value. */
+  join?: JoinOp;
+}
+
+/** Made by {@link unorderedMap}. Read a value in a later kernel than the one that inserts it. */
+export class UnorderedMap<K extends DType, V extends DType> extends Keyed<K> {
+  private readonly join: Join | undefined;
+
+  /** @internal */
+  constructor(label: string, keyType: K, valueType: V, capacity: number, options: MapOptions) {
+    // Refuses anything that is not a dtype.
+    struct({ value: valueType });
+    const join = options.join === undefined ? undefined : joinFor(label, options.join, valueType);
+    super(label, keyType, valueType, capacity, options);
+    this.join = join;
+    this.prepare(this.table);
+  }
+
+  private get values(): View<V> {
+    "use kernel";
+    return this.table.values as View<V>;
+  }
+
+  /** In a kernel: adds a key with its value. Of all inserts of a new key, exactly one succeeds. */
+  insert(key: Element<K>, value: Element<V>): InsertResult {
+    "use kernel";
+    const result = this.table.insert(key);
+    if (!this.join) {
+      if (result.success) this.values.set(result.index, value);
+    } else if (!result.failed)
+      this.join.atomic(this.values as never as View<Numeric, number>, [result.index], value as number);
+    return result;
+  }
+
+  /** In a kernel: removes a key, and says whether this call did. Do not insert the same key in the same kernel. */
+  erase(key: Element<K>): boolean {
+    "use kernel";
+    const slot = this.table.erase(key);
+    if (this.join && slot >= 0) this.values.set(slot, this.join.identity);
+    return slot >= 0;
+  }
+
+  /** In a kernel: the value in a valid slot. */
+  valueAt(slot: number): Element<V> {
+    "use kernel";
+    return this.values.get(slot);
+  }
+
+  /** In a kernel: replaces the value in a valid slot. */
+  setValueAt(slot: number, value: Element<V>): void {
+    "use kernel";
+    this.values.set(slot, value);
+  }
+
+  /** @internal */
+  protected override prepare(table: Table<Element<K>>): void {
+    if (this.join) void deepCopy(table.values as View<DType>, this.join.identity);
+  }
+}
+
+/** An empty map with room for `capacity` keys. Keys and values may be of any dtype. */
+export function unorderedMap<K extends DType, V extends DType>(
+  label: string,
+  keyType: K,
+  valueType: V,
+  capacity: number,
+  options: MapOptions = {},
+): UnorderedMap<K, V> {
+  return new UnorderedMap(label, keyType, valueType, capacity, options);
+}

@@ -1,0 +1,30 @@
+// A hash set that kernels fill in parallel.
+import type { DType, Element } from "@granum/core";
+import type { ContainerOptions } from "../container.js";
+import { Keyed } from "./keyed.js";
+import type { InsertResult } from "./table.js";
+
+/** Made by {@link unorderedSet}. */
+export class UnorderedSet<K extends DType> extends Keyed<K> {
+  /** In a kernel: adds a key. Of all inserts of a new key, exactly one succeeds. */
+  insert(key: Element<K>): InsertResult {
+    "use kernel";
+    return this.table.insert(key);
+  }
+
+  /** In a kernel: removes a key, and says whether this call did. */
+  erase(key: Element<K>): boolean {
+    "use kernel";
+    return this.table.erase(key) >= 0;
+  }
+}
+
+/** An empty set with room for `capacity` keys of any dtype. */
+export function unorderedSet<K extends DType>(
+  label: string,
+  keyType: K,
+  capacity: number,
+  options: ContainerOptions = {},
+): UnorderedSet<K> {
+  return new UnorderedSet(label, keyType, undefined, capacity, options);
+}
