@@ -1,5 +1,8 @@
 // Functions that the compiler recognises by value and replaces with one instruction. These bodies run on the host.
 
+/** What `threadIndex` and `isSinglePrecision` give outside compiled code. The Debug space sets these. */
+export const hostThread = { index: (): number => 0, isSingle: false };
+
 const cast = new DataView(new ArrayBuffer(8));
 
 /** Compiles the kernel for this value of a captured number, as a template parameter would. */
@@ -14,7 +17,7 @@ export function mulAdd(a: number, b: number, c: number): number {
 
 /** Whether the running kernel computes its reals in f32. False on the host. */
 export function isSinglePrecision(): boolean {
-  return false;
+  return hostThread.isSingle;
 }
 
 /** How many of the low 32 bits are set. */
@@ -60,9 +63,6 @@ export function fromWords(high: number, low: number): number {
   cast.setUint32(4, low);
   return cast.getFloat64(0);
 }
-
-/** What `threadIndex` gives outside compiled code. The Debug space installs its own. */
-export const hostThread = { index: (): number => 0 };
 
 /**
  * A number below the space's `concurrency` that no other running iteration has. Iterations that get the same one run
