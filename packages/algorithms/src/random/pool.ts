@@ -1,0 +1,91 @@
+// Streams of random numbers. A number depends only on the seed, the pool's epoch, the stream and its place there.
+import { bits, GranumError, isSinglePrecision } from "@granum/core";
+import { type Block, philox } from "./philox.js";
+
+/** One iteration's generator. */
+export interface RandomStream {
+  /** An integer in [0, 2^32). */
+  u32(): number;
+  /** An integer in [0, 2^64). */
+  u64(): bigint;
+  /** In [0, 1), with 53 bits; in an f32 kernel, the first 24 of them. */
+  uniform(): number;
+  /** Normally distributed, by default with mean 0 and deviation 1. */
+  normal(mean?: number, deviation?: number): number;
+  /** An integer in [0, n), without bias. `n` is from 1 to 2^32. */
+  int(n: number): number;
+}
+
+function streamOf(key: readonly [number, number], epoch: number, low: number, high: number): RandomStream {
+  "use kernel";
+  let blocks = 0;
+  let left = 0;
+  let [first, second, third, fourth]: Block = [0, 0, 0, 0];
+  const u32 = (): number => {
+    if (left === 0) {
+      [first, second, third, fourth] = philox([blocks, epoch, low, high], key);
+      blocks = (blocks + 1) | 0;
+    }
+    const word = first;
+    [first, second, third, left] = [second, third, fourth, (left + 3) & 3];
+    return word;
+  };
+  const uniform = (): number => {
+    const [upper, lower] = [u32(), u32()];
+    // Rounding 53 bits to f32 could give 1.
+    return isSinglePrecision()
+      ? (upper >>> 8) / 16777216
+      : (upper >>> 5) / 134217728 + (lower >>> 6) / 9007199254740992;
+  };
+  return {
+    u32,
+    uniform,
+    u64: (): bigint => (BigInt(u32()) << 32n) | BigInt(u32()),
+    normal: (mean = 0, deviation = 1): number =>
+      mean + deviation * Math.sqrt(-2 * Math.log(1 - uniform())) * Math.cos(2 * Math.PI * uniform()),
+    int(n): number {
+      const bound = n >>> 0;
+      if (n !== 4294967296 && (bound !== n || bound === 0))
+        throw new RangeError(`A random int needs a whole bound from 1 to 2^32, but gets ${n}.`);
+      for (;;) {
+        const word = u32();
+        if (bound === 0) return word;
+        // The high half of word * n is the result. Its low half shows the few words that would favour some results.
+        const rest = Math.imul(word, bound) >>> 0;
+        if (rest >= bound || rest >= (-bound >>> 0) % Math.max(bound, 1)) return bits.mulHi(word, bound);
+      }
+    },
+  };
+}
+
+/** Made by {@link randomPool}. It holds no memory, so it works in every space, and on the host. */
+export class RandomPool {
+  private epoch = 0;
+
+  /** @internal */
+  constructor(private readonly key: readonly [number, number]) {}
+
+  /** The stream with this number, which is any safe integer. Each call starts it from its beginning. */
+  stream(index: number): RandomStream {
+    "use kernel";
+    if (index % 1 !== 0) throw new RangeError(`A random stream's number must be an integer, but is ${index}.`);
+    return streamOf(this.key, this.epoch | 0, index | 0, Math.floor(index / 4294967296) | 0);
+  }
+
+  /** Gives every stream fresh numbers for the next kernel. */
+  advance(): void {
+    this.epoch = (this.epoch + 1) | 0;
+  }
+}
+
+/** Random numbers that are the same on every space and thread count. `seed` is an integer of up to 64 bits. */
+export function randomPool(seed: number | bigint): RandomPool {
+  if (typeof seed === "bigint" ? seed < -(2n ** 63n) || seed >= 2n ** 64n : !Number.isSafeInteger(seed)) {
+    throw new GranumError(
+      "argument",
+      `A random pool's seed is ${String(seed)}. Give a safe integer, or a bigint of up to 64 bits.`,
+    );
+  }
+  const word = (shift: bigint): number => Number(BigInt.asIntN(32, BigInt(seed) >> shift));
+  return new RandomPool([word(0n), word(32n)]);
+}

@@ -1,0 +1,153 @@
+// Algorithms that keep some elements, in order. Each gives how many, and leaves the rest of its target as it was.
+import { type DType, type Element, i32, parallelFor, parallelScan, toArray, type View } from "@granum/core";
+import { equalityOf, isEqualTo } from "../common/elements.js";
+import { Job } from "../common/job.js";
+import { countWhere, testOf } from "../common/positions.js";
+import type { AlgorithmOptions, Equality, Predicate } from "../common/types.js";
+
+type Test = (i: number) => unknown;
+
+/** Sends the elements that pass to `target`, and any others to `rest`. */
+function split<D extends DType>(
+  job: Job,
+  source: View<D>,
+  testFor: (from: View<D>) => Test,
+  target: View<D>,
+  rest?: View<D>,
+): Promise<number> {
+  const targets = rest ? [target, rest] : [target];
+  for (const each of targets) job.requireSameType(source, each);
+  return job.run(() => {
+    const from = job.apartFrom(source, ...targets);
+    const passes = testFor(from);
+    const scatter = (): Promise<number> =>
+      parallelScan(
+        job.label,
+        job.range(from.size),
+        (i) => (passes(i) ? 1 : 0),
+        (i, before, through) => {
+          if (through > before) target[before] = from[i];
+          else if (rest) rest[i - before] = from[i];
+        },
+      );
+    if (targets.every((each) => each.size >= source.size)) return scatter();
+    // A short target may still do, but that must be known before anything is written.
+    return countWhere(job, from.size, passes).then((count) => {
+      job.requireRoom(target, count);
+      if (rest) job.requireRoom(rest, source.size - count);
+      return scatter();
+    });
+  });
+}
+
+/** Copies the elements that pass. */
+export function copyIf<D extends DType>(
+  source: View<D>,
+  target: View<D>,
+  predicate: Predicate<D>,
+  options?: AlgorithmOptions,
+): Promise<number> {
+  return split(new Job("copyIf", [source, target], options), source, (from) => testOf(from, predicate), target);
+}
+
+/** Copies the elements that do not pass. */
+export function removeCopyIf<D extends DType>(
+  source: View<D>,
+  target: View<D>,
+  predicate: Predicate<D>,
+  options?: AlgorithmOptions,
+): Promise<number> {
+  return split(
+    new Job("removeCopyIf", [source, target], options),
+    source,
+    (from) => testOf(from, predicate, false),
+    target,
+  );
+}
+
+/** Copies the elements that do not equal `value`. */
+export function removeCopy<D extends DType>(
+  source: View<D>,
+  target: View<D>,
+  value: Element<D>,
+  options?: AlgorithmOptions,
+): Promise<number> {
+  return removeCopyIf(source, target, isEqualTo(source.dtype, value), { label: "removeCopy", ...options });
+}
+
+/** Moves the elements that do not pass to the start. */
+export function removeIf<D extends DType>(
+  x: View<D>,
+  predicate: Predicate<D>,
+  options?: AlgorithmOptions,
+): Promise<number> {
+  return removeCopyIf(x, x, predicate, { label: "removeIf", ...options });
+}
+
+/** Moves the elements that do not equal `value` to the start. */
+export function remove<D extends DType>(x: View<D>, value: Element<D>, options?: AlgorithmOptions): Promise<number> {
+  return removeCopy(x, x, value, { label: "remove", ...options });
+}
+
+/** Copies the first element of each run of equal ones. */
+export function uniqueCopy<D extends DType>(
+  source: View<D>,
+  target: View<D>,
+  same?: Equality<D>,
+  options?: AlgorithmOptions,
+): Promise<number> {
+  const job = new Job("uniqueCopy", [source, target], options);
+  const equal = same ?? equalityOf(source.dtype);
+  const startsRun =
+    (from: View<D>): Test =>
+    (i) => {
+      "use kernel";
+      return i === 0 || !equal(from[i - 1], from[i]);
+    };
+  return split(job, source, startsRun, target);
+}
+
+/** Moves the first element of each run of equal ones to the start. */
+export function unique<D extends DType>(x: View<D>, same?: Equality<D>, options?: AlgorithmOptions): Promise<number> {
+  return uniqueCopy(x, x, same, { label: "unique", ...options });
+}
+
+/** Copies the elements that pass to one view and the others to another, and gives how many passed. */
+export function partitionCopy<D extends DType>(
+  source: View<D>,
+  passed: View<D>,
+  failed: View<D>,
+  predicate: Predicate<D>,
+  options?: AlgorithmOptions,
+): Promise<number> {
+  const job = new Job("partitionCopy", [source, passed, failed], options);
+  job.requireSeparate(passed, failed);
+  return split(job, source, (from) => testOf(from, predicate), passed, failed);
+}
+
+/** Moves the elements that pass before those that do not, each group in its order, and gives how many passed. */
+export function stablePartition<D extends DType>(
+  x: View<D>,
+  predicate: Predicate<D>,
+  options?: AlgorithmOptions,
+): Promise<number> {
+  return new Job("stablePartition", [x], options).run((job) => {
+    const sorted = job.temporary(x.dtype, [x.size]);
+    const into = job.temporary(i32, []);
+    const last = x.size - 1;
+    // Where the second group starts is not yet known, so it fills the temporary from the end.
+    parallelScan(
+      job.label,
+      job.range(x.size),
+      (i) => (predicate(x[i], i) ? 1 : 0),
+      (i, before, through) => {
+        sorted[through > before ? before : last - (i - before)] = x[i];
+      },
+      { into },
+    );
+    parallelFor(job.label, job.range(x.size), (i) => {
+      x[i] = sorted[i < into.value ? i : last - (i - into.value)];
+    });
+    return toArray(into).then(([count]) => count);
+  });
+}

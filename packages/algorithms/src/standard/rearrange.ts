@@ -1,0 +1,110 @@
+// Algorithms that move elements to places that depend only on their positions. Sources and targets may overlap.
+import { type DType, deepCopy, parallelFor, type View } from "@granum/core";
+import { Job } from "../common/job.js";
+import type { AlgorithmOptions } from "../common/types.js";
+
+/** Copies `source[begin, end)` to `target` from `at` on. */
+function move<D extends DType>(
+  job: Job,
+  source: View<D>,
+  begin: number,
+  end: number,
+  target: View<D>,
+  at: number,
+): void {
+  const to: View<D> = target.subview([at, at + end - begin]);
+  void deepCopy(to, job.apartFrom<D>(source.subview([begin, end]), to) as never);
+}
+
+function copying<D extends DType>(
+  name: string,
+  source: View<D>,
+  target: View<D>,
+  options: AlgorithmOptions | undefined,
+  work: (job: Job) => void,
+): void {
+  new Job(name, [source, target], options).run((job) => {
+    job.requireSameType(source, target);
+    job.requireRoom(target, source.size);
+    work(job);
+  });
+}
+
+/** Copies `source` to the start of `target`. */
+export function copy<D extends DType>(source: View<D>, target: View<D>, options?: AlgorithmOptions): void {
+  copying("copy", source, target, options, (job) => move(job, source, 0, source.size, target, 0));
+}
+
+/** Copies `source` to the end of `target`, in the same order. */
+export function copyBackward<D extends DType>(source: View<D>, target: View<D>, options?: AlgorithmOptions): void {
+  copying("copyBackward", source, target, options, (job) =>
+    move(job, source, 0, source.size, target, target.size - source.size),
+  );
+}
+
+/** Copies `source` to the start of `target`, last element first. */
+export function reverseCopy<D extends DType>(source: View<D>, target: View<D>, options?: AlgorithmOptions): void {
+  copying("reverseCopy", source, target, options, (job) => {
+    const from = job.apartFrom(source, target);
+    parallelFor(job.label, job.range(from.size), (i) => target.set(i, from[from.size - 1 - i]));
+  });
+}
+
+/** Copies `source` to the start of `target`, from the element at `first` on and then those before it. */
+export function rotateCopy<D extends DType>(
+  source: View<D>,
+  first: number,
+  target: View<D>,
+  options?: AlgorithmOptions,
+): void {
+  copying("rotateCopy", source, target, options, (job) => {
+    job.requireCount(source, "position", first, source.size);
+    const from = job.apartFrom(source, target);
+    move(job, from, first, from.size, target, 0);
+    move(job, from, 0, first, target, from.size - first);
+  });
+}
+
+/** Rotates to the left, so that the element at `first` comes first. */
+export function rotate<D extends DType>(x: View<D>, first: number, options?: AlgorithmOptions): void {
+  rotateCopy(x, first, x, { label: "rotate", ...options });
+}
+
+/** Reverses the order of the elements. */
+export function reverse<D extends DType>(x: View<D>, options?: AlgorithmOptions): void {
+  const job = new Job("reverse", [x], options);
+  parallelFor(job.label, job.range(Math.floor(x.size / 2)), (i) => {
+    const kept = x[i];
+    x[i] = x[x.size - 1 - i];
+    x[x.size - 1 - i] = kept;
+  });
+}
+
+/** Exchanges the elements of two views of one size. */
+export function swapRanges<D extends DType>(a: View<D>, b: View<D>, options?: AlgorithmOptions): void {
+  const job = new Job("swapRanges", [a, b], options);
+  job.requireSameType(a, b);
+  job.requireSameSize(a, b);
+  job.requireSeparate(a, b);
+  parallelFor(job.label, job.range(a.size), (i) => {
+    const kept = a[i];
+    a[i] = b[i];
+    b[i] = kept;
+  });
+}
+
+/** Moves the elements `count` places towards the start. The last `count` places keep what they held. */
+export function shiftLeft<D extends DType>(x: View<D>, count: number, options?: AlgorithmOptions): void {
+  new Job("shiftLeft", [x], options).run((job) => {
+    job.requireCount(x, "count", count, Number.MAX_SAFE_INTEGER);
+    if (count < x.size) move(job, x, count, x.size, x, 0);
+  });
+}
+
+/** Moves the elements `count` places towards the end. The first `count` places keep what they held. */
+export function shiftRight<D extends DType>(x: View<D>, count: number, options?: AlgorithmOptions): void {
+  new Job("shiftRight", [x], options).run((job) => {
+    job.requireCount(x, "count", count, Number.MAX_SAFE_INTEGER);
+    if (count < x.size) move(job, x, 0, x.size - count, x, count);
+  });
+}

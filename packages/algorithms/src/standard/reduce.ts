@@ -1,0 +1,87 @@
+// Reductions of a view to one value.
+import { type DType, type Element, parallelReduce, type View } from "@granum/core";
+import { Job } from "../common/job.js";
+import type { AlgorithmOptions, Joiner } from "../common/types.js";
+import { joining, type Maybe } from "./joining.js";
+
+/** A sum takes the faster path, on which values need not be joined in order. */
+function fold<Value>(
+  job: Job,
+  count: number,
+  valueAt: (i: number) => Value,
+  initial: Value,
+  join?: Joiner<Value>,
+): Promise<Value> {
+  const termAt = (i: number): Value => {
+    "use kernel";
+    return i === 0 ? initial : valueAt(i - 1);
+  };
+  if (join) {
+    const total = parallelReduce(
+      job.label,
+      job.range(count + 1),
+      (i): Maybe<Value> => ({ has: 1, value: termAt(i) }),
+      joining(initial, join),
+    );
+    return total.then(({ value }) => value);
+  }
+  const sum = parallelReduce(job.label, job.range(count), (i) => valueAt(i) as number);
+  return sum.then((total) => added(initial, total as Value));
+}
+
+function added<Value>(a: Value, b: Value): Value {
+  if (typeof a !== "object" || a === null) return ((a as number) + (b as number)) as Value;
+  const members = Object.entries(a).map(([key, member]) => [key, added(member, b[key as keyof Value])]);
+  return Array.isArray(a) ? members.map(([, member]) => member) : Object.fromEntries(members);
+}
+
+/** Joins `initial` and the elements, in order. By default it adds them, member by member, to zero. */
+export function reduce<D extends DType>(
+  x: View<D>,
+  initial?: Element<D>,
+  join?: Joiner<Element<D>>,
+  options?: AlgorithmOptions,
+): Promise<Element<D>> {
+  const elementAt = (i: number): Element<D> => {
+    "use kernel";
+    return x[i];
+  };
+  return fold(new Job("reduce", [x], options), x.size, elementAt, initial ?? x.dtype.zero, join);
+}
+
+/** Joins `initial` and `map(x[i], i)`, in order. An undefined `join` adds. */
+export function transformReduce<D extends DType, Value>(
+  x: View<D>,
+  initial: Value,
+  join: Joiner<Value> | undefined,
+  map: (value: Element<D>, index: number) => Value,
+  options?: AlgorithmOptions,
+): Promise<Value>;
+/** Joins `initial` and `map(a[i], b[i], i)`, in order. By default it adds their products. */
+export function transformReduce<A extends DType, B extends DType, Value>(
+  a: View<A>,
+  b: View<B>,
+  initial: Value,
+  join?: Joiner<Value>,
+  map?: (a: Element<A>, b: Element<B>, index: number) => Value,
+  options?: AlgorithmOptions,
+): Promise<Value>;
+export function transformReduce(...args: unknown[]): Promise<unknown> {
+  const viewCount = typeof (args[1] as View | undefined)?.subview === "function" ? 2 : 1;
+  const views = args.slice(0, viewCount) as View[];
+  const [initial, join, map, options] = args.slice(viewCount) as [
+    unknown,
+    Joiner<unknown>?,
+    ((...values: number[]) => unknown)?,
+    AlgorithmOptions?,
+  ];
+  const job = new Job("transformReduce", views, options);
+  job.requireSameSize(views[0], views[viewCount - 1]);
+  if (!map && viewCount === 1)
+    job.fail("argument", views[0], "is given to transformReduce with no function to map it. Use reduce.");
+  const mappedAt = (i: number): unknown => {
+    "use kernel";
+    return map ? map(...views.map((each) => each[i]), i) : views[0][i] * views[1][i];
+  };
+  return fold(job, views[0].size, mappedAt, initial, join);
+}

@@ -1,0 +1,104 @@
+// The four scans. Each works in place, and by default adds.
+import { type DType, type Element, i32, parallelScan, struct, type View } from "@granum/core";
+import { memberwise, plus } from "../common/elements.js";
+import { Job } from "../common/job.js";
+import type { AlgorithmOptions, Joiner } from "../common/types.js";
+import { joining, type Maybe } from "./joining.js";
+
+interface Scan {
+  readonly isInclusive: boolean;
+  readonly initial: unknown;
+  readonly join: Joiner<never> | undefined;
+  readonly map?: (value: never, index: number) => unknown;
+}
+
+/** Typed as numbers for brevity: the kernels take any element. */
+function scan(name: string, given: View<DType>, written: View<DType>, how: Scan, options?: AlgorithmOptions): void {
+  new Job(name, [given, written], options).run((job) => {
+    const { isInclusive, map } = how;
+    if (!map) job.requireSameType(given, written);
+    job.requireRoom(written, given.size);
+    const [source, target] = [job.alignedWith(given, written), written] as View[];
+    const initial = how.initial as number | undefined;
+    const join = (how.join ?? memberwise(target.dtype, plus)) as Joiner<number>;
+    const valueAt = (i: number): number => {
+      "use kernel";
+      return map ? (map(source[i] as never, i) as number) : source[i];
+    };
+    const write = (i: number, prefix: number): void => {
+      "use kernel";
+      target[i] = initial === undefined ? prefix : join(initial, prefix);
+    };
+    const range = job.range(source.size);
+    // The total is left in the space, so that a GPU need not be waited for.
+    if (!how.join) {
+      const into = job.temporary(target.dtype, []);
+      parallelScan(job.label, range, valueAt, (i, before, through) => write(i, isInclusive ? through : before), {
+        into,
+      });
+      return;
+    }
+    const writePrefix = (i: number, before: Maybe<number>, through: Maybe<number>): void => {
+      "use kernel";
+      if (isInclusive || before.has !== 0) write(i, isInclusive ? through.value : before.value);
+      else target[i] = initial as number;
+    };
+    const into = job.temporary(struct({ has: i32, value: target.dtype }), []);
+    parallelScan(job.label, range, (i) => ({ has: 1, value: valueAt(i) }), writePrefix, {
+      into,
+      reducer: joining(target.dtype.zero, join),
+    });
+  });
+}
+
+/** Sets `target[i]` to the join of `initial` and the elements before `i`. `initial` defaults to zero. */
+export function exclusiveScan<D extends DType>(
+  source: View<D>,
+  target: View<D>,
+  initial?: Element<D>,
+  join?: Joiner<Element<D>>,
+  options?: AlgorithmOptions,
+): void {
+  scan(
+    "exclusiveScan",
+    source,
+    target,
+    { isInclusive: false, initial: initial ?? (join && target.dtype.zero), join },
+    options,
+  );
+}
+
+/** Sets `target[i]` to the join of any `initial` and the elements through `i`. */
+export function inclusiveScan<D extends DType>(
+  source: View<D>,
+  target: View<D>,
+  join?: Joiner<Element<D>>,
+  initial?: Element<D>,
+  options?: AlgorithmOptions,
+): void {
+  scan("inclusiveScan", source, target, { isInclusive: true, initial, join }, options);
+}
+
+/** Like {@link exclusiveScan}, on `map(source[i], i)`. */
+export function transformExclusiveScan<A extends DType, D extends DType>(
+  source: View<A>,
+  target: View<D>,
+  initial: Element<D>,
+  join: Joiner<Element<D>> | undefined,
+  map: (value: Element<A>, index: number) => Element<D>,
+  options?: AlgorithmOptions,
+): void {
+  scan("transformExclusiveScan", source, target, { isInclusive: false, initial, join, map }, options);
+}
+
+/** Like {@link inclusiveScan}, on `map(source[i], i)`. */
+export function transformInclusiveScan<A extends DType, D extends DType>(
+  source: View<A>,
+  target: View<D>,
+  join: Joiner<Element<D>> | undefined,
+  map: (value: Element<A>, index: number) => Element<D>,
+  initial?: Element<D>,
+  options?: AlgorithmOptions,
+): void {
+  scan("transformInclusiveScan", source, target, { isInclusive: true, initial, join, map }, options);
+}
