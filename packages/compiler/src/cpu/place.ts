@@ -5,6 +5,7 @@ import {
   add,
   type Block,
   type Buffer,
+  type Call,
   type Check,
   convert,
   type Expr,
@@ -18,6 +19,7 @@ import {
   lt,
   mul,
   not,
+  type Operation,
   op,
   parameter,
   Rewriter,
@@ -30,7 +32,7 @@ import {
 } from "../ir/index.js";
 import { faultRecord, logRecord } from "./program.js";
 import type { Regions } from "./regions.js";
-import { blockOf, count, load, store, when } from "./statements.js";
+import { blockOf, count, isThreadIndex, load, store, when } from "./statements.js";
 
 const isOwn = (buffer: Buffer): buffer is Extract<Buffer, { kind: "local" | "scratch" | "perThread" }> =>
   buffer.kind === "local" || buffer.kind === "scratch" || buffer.kind === "perThread";
@@ -51,6 +53,8 @@ export class Placement extends Rewriter {
   canLog = false;
   readonly #placed = new Map<Buffer, Buffer>();
   readonly #exit: Label = { name: "fault" };
+  readonly #thread = value("i32", "thread");
+  #needsThread = false;
 
   constructor(
     private readonly regions: Regions,
@@ -62,7 +66,15 @@ export class Placement extends Rewriter {
   /** The body of an entry, which a fault leaves. */
   entryBody(block: Block): Block {
     const body = this.block(block);
+    if (this.#needsThread)
+      body.unshift({ kind: "load", result: this.#thread, buffer: this.regions.thread, index: i32(0) });
     return this.canFault ? [{ kind: "scope", label: this.#exit, body }] : body;
+  }
+
+  protected override node(expr: Operation | Call, args: readonly Expr[]): Expr {
+    if (!isThreadIndex(expr)) return super.node(expr, args);
+    this.#needsThread = true;
+    return this.#thread;
   }
 
   override buffer(buffer: Buffer): Buffer {

@@ -31,7 +31,7 @@ export interface Entry {
 
 /**
  * - "arguments": a Float64Array of `slots.count`, which all threads read. It starts with the launch values.
- * - "workspace": `workspaceBytes` for each thread, aligned to 64. Only its fault record needs clearing.
+ * - "workspace": `workspaceBytes` for each thread, aligned to 64. Only its fault record and thread index need setting.
  * - "partials": `partialBytes * (blocks + 1)`, aligned to 16, with any contents.
  * - "logs": see `logRecord`.
  */
@@ -68,6 +68,9 @@ export const faultRecord = {
   details: 2,
   words: 2 + faultWords,
 } as const;
+
+/** Where the host keeps, as a u32, the number of the thread that a workspace belongs to. `threadIndex()` reads it. */
+export const threadIndexByteOffset = 24;
 
 /** Where in its workspace `finish` leaves the u32 words of `kernel.results`. */
 export const resultsByteOffset = 32;

@@ -1,7 +1,13 @@
 // Hands out the arguments, workspace and partial results that a program uses.
 import { type Expr, type Kernel, parameter, type Scalar, scalarBytes, type Type } from "../ir/index.js";
 import { planSlotCount } from "./blocks.js";
-import { type ArgumentSlots, type Region, type RegionBuffer, resultsByteOffset } from "./program.js";
+import {
+  type ArgumentSlots,
+  type Region,
+  type RegionBuffer,
+  resultsByteOffset,
+  threadIndexByteOffset,
+} from "./program.js";
 
 export const alignUp = (bytes: number, alignment: number): number => Math.ceil(bytes / alignment) * alignment;
 
@@ -20,6 +26,7 @@ const cacheLine = 64;
 export class Regions {
   readonly slots: ArgumentSlots;
   readonly fault = regionBuffer("fault", "workspace", "u32", 0);
+  readonly thread = regionBuffer("thread", "workspace", "i32", threadIndexByteOffset);
   readonly results = regionBuffer("results", "workspace", "u32", resultsByteOffset);
   readonly logs = regionBuffer("logs", "logs", "u32", 0);
   readonly values = regionBuffer("values", "arguments", "f64", 0);

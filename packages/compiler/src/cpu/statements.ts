@@ -69,6 +69,9 @@ export function count(
 
 export const lane = (vector: Expr, k: number): Expr => op("lane", [vector, i32(k)]);
 
+export const isThreadIndex = (expr: Expr): boolean =>
+  expr.kind === "call" && (expr.callee === "threadIndex" || expr.callee === "teamThreadIndex");
+
 export const byteWidth = (type: Type): 4 | 8 => (isWide(type) ? 8 : 4);
 
 /** 0, 1, ..., length - 1. */

@@ -16,12 +16,13 @@ import { estimate, knownLength, type Prices } from "./cost.js";
 import { remainder } from "./loops.js";
 import { count } from "./statements.js";
 
-const registersOf = (lanes: number): number => Math.max(1, lanes / 2);
+/** Vector code is interleaved already, and more of it would only run out of registers. Calls dwarf the loop. */
+const tooLarge = 100;
 
 /** Instructions written, rather than time taken. */
 const size: Prices = {
   unknownTrips: 1,
-  expr: (expr) => (expr.kind === "call" ? 100 : expr.kind === "operation" ? registersOf(expr.lanes) : 0),
+  expr: (expr) => (expr.kind === "call" || expr.lanes > 1 ? tooLarge : expr.kind === "operation" ? 1 : 0),
   statement: (statement, blocks) =>
     blocks.reduce((sum, inside) => sum + inside, statement.kind === "read" || statement.kind === "assign" ? 0 : 1),
 };

@@ -35,7 +35,10 @@ function randomKernel(seed) {
       const label = { name: "label" };
       const labels = [...scope.labels, label];
       const actions = [
-        () => scope.values.push(load(wholes, pick([i, add(i, i32(3)), add(i, i), low(whole(), 63)]), out)),
+        () =>
+          scope.values.push(
+            load(wholes, pick([i, add(i, i32(3)), add(i, i), low(add(i, i32(9)), 31), low(whole(), 63)]), out),
+          ),
         () => scope.values.push(convert("i32", load(reals, pick([i, low(whole(), 63)]), out))),
         () => scope.values.push(convert("i32", read(pick(scope.variables)))),
         () => scope.values.push(load(local, low(whole(), 3), out)),
@@ -57,6 +60,14 @@ function randomKernel(seed) {
       ];
       const nesting = [
         () => out.push({ kind: "if", condition: test(), ifTrue: inner(), ifFalse: random(2) ? inner() : [] }),
+        () => {
+          const [ifTrue, ifFalse] = [0, 1].map(() => {
+            const block = inner({ labels: [] });
+            store(output, i, typed("f64"), block);
+            return block;
+          });
+          out.push({ kind: "if", condition: test(), ifTrue, ifFalse });
+        },
         () => out.push({ kind: "scope", label, body: inner({ labels }) }),
         () => {
           const index = value("i32");
@@ -111,9 +122,9 @@ test("lanes do what their iterations would", () => {
         new Int32Array(n + 8),
       ];
       const { program } = run(kernel, [0, n], views, target);
-      return { views: views.map((view) => view.join()), lanes: program.split.lanes };
+      return { views: views.map((view) => view.join()), notes: program.notes };
     });
-    expect(together.lanes).toBeGreaterThan(1);
+    expect(together.notes.join()).toMatch(/is vectorised/);
     expect(together.views, `seed ${seed}`).toEqual(alone.views);
   }
 });

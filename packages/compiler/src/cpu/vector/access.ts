@@ -6,6 +6,7 @@ import {
   add,
   and,
   type Buffer,
+  bool,
   type Check,
   convert,
   type Expr,
@@ -64,12 +65,12 @@ export class LaneAccess {
     const whole = (block: Statement[]): Expr => load(buffer, this.#index(statement, 0), block, lanes);
     const gather = (block: Statement[]): Expr =>
       values.pack((k) => load(buffer, this.#index(statement, k, mask), block));
-    if (access !== "contiguous") values.bindVector(statement.result, gather(out));
-    else if (!mask || this.#copies.has(statement.buffer)) values.bindVector(statement.result, whole(out));
+    const isWhole = this.#isWhole(statement, access, mask);
+    if (isWhole.kind === "constant") values.bindVector(statement.result, isWhole.value ? whole(out) : gather(out));
     else {
       const loaded = variable(statement.result.type, buffer.name, lanes);
       const [quick, careful] = [whole, gather].map((way) => blockOf((block) => assign(loaded, way(block), block)));
-      when(op("all", [mask]), quick, out, careful);
+      when(isWhole, quick, out, careful);
       values.bindVector(statement.result, read(loaded, out));
     }
   }
@@ -82,23 +83,29 @@ export class LaneAccess {
       return;
     }
     const buffer = this.#buffer(statement);
+    const whole = (block: Statement[]): void => {
+      const index = this.#index(statement, 0);
+      const vector = values.vector(statement.value);
+      const blends = mask && this.#copies.has(statement.buffer);
+      store(buffer, index, blends ? select(mask, vector, load(buffer, index, block, vector.lanes)) : vector, block);
+    };
     const scatter = (block: Statement[]): void =>
       this.#eachLane(mask, block, (k, inner) =>
         store(buffer, this.#index(statement, k), values.lane(statement.value, k), inner),
       );
-    if (access !== "contiguous") {
-      scatter(out);
-      return;
-    }
-    const index = this.#index(statement, 0);
-    const vector = values.vector(statement.value);
-    if (!mask) store(buffer, index, vector, out);
-    else if (this.#copies.has(statement.buffer)) {
-      store(buffer, index, select(mask, vector, load(buffer, index, out, vector.lanes)), out);
-    } else {
-      const whole = blockOf((block) => store(buffer, index, vector, block));
-      when(op("all", [mask]), whole, out, blockOf(scatter));
-    }
+    const isWhole = this.#isWhole(statement, access, mask);
+    if (isWhole.kind !== "constant") when(isWhole, blockOf(whole), out, blockOf(scatter));
+    else if (isWhole.value) whole(out);
+    else scatter(out);
+  }
+
+  /** Whether the access may move a whole vector. In their private buffer, idle lanes do no harm. */
+  #isWhole({ buffer, index }: Place, access: Access, mask: Mask): Expr {
+    const { values } = this;
+    if (access === "contiguous") return mask && !this.#copies.has(buffer) ? op("all", [mask]) : bool(true);
+    if (access !== "mostlyContiguous") return bool(false);
+    const consecutive = add(splat(values.lane(index, 0), this.plan.lanes), values.pack(i32));
+    return op("all", [within(mask, eq(values.vector(index), consecutive))]);
   }
 
   atomic(statement: Atomic, mask: Mask, out: Statement[]): void {
@@ -138,7 +145,7 @@ export class LaneAccess {
     const { shapes, lanes, target } = this.plan;
     const access = shapes.accessOf(buffer, index);
     const hasNoInstruction = scalarBytes[buffer.scalar] < 4 && (target.native || lanes < 4);
-    return access === "contiguous" && hasNoInstruction ? "strided" : access;
+    return access !== "uniform" && hasNoInstruction ? "scattered" : access;
   }
 
   #buffer({ buffer }: Place): Buffer {

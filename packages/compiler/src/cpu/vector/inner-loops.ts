@@ -153,8 +153,7 @@ class Finder {
     this.#outerShapes ??= new Shapes({ index: this.outerIndex, body, tail: [], accumulators: [], trips: undefined });
     const shapes = this.#outerShapes;
     const scatters = (statement: Statement): boolean =>
-      touchesMemory(statement) &&
-      !["uniform", "contiguous"].includes(shapes.accessOf(statement.buffer, statement.index));
+      touchesMemory(statement) && ["strided", "scattered"].includes(shapes.accessOf(statement.buffer, statement.index));
     return shapes.hasUniformBounds(loop) && !someStatement(loop.body, scatters);
   }
 

@@ -10,7 +10,9 @@ import {
 } from "../../ir/index.js";
 import { inlineCalls, isCold } from "../../maths/index.js";
 import type { CpuTarget } from "../program.js";
+import { isThreadIndex } from "../statements.js";
 import { carriedBy } from "./homes.js";
+import { mergeStores } from "./merge-stores.js";
 import { scalarCost, vectorCost } from "./prices.js";
 import { Shapes, type VectorLoop } from "./shapes.js";
 
@@ -58,6 +60,7 @@ interface Census {
   carried: number;
   divergentLoops: boolean;
   gathers: number;
+  loads: number;
 }
 
 function takeCensus(loop: VectorLoop, shapes: Shapes): Census {
@@ -69,6 +72,7 @@ function takeCensus(loop: VectorLoop, shapes: Shapes): Census {
     carried: loop.accumulators.length,
     divergentLoops: false,
     gathers: 0,
+    loads: 0,
   };
   forEachNode(loop, (expr) => {
     if (!shapes.isVarying(expr)) return;
@@ -82,6 +86,7 @@ function takeCensus(loop: VectorLoop, shapes: Shapes): Census {
     } else if (statement.kind === "load" || statement.kind === "store") {
       const access = shapes.accessOf(statement.buffer, statement.index);
       if (access === "strided" || access === "scattered") census.gathers++;
+      if (statement.kind === "load" && access !== "uniform") census.loads++;
       if (statement.kind === "store" && isWide(statement.value.type)) census.widest = 8;
     }
   });
@@ -89,10 +94,10 @@ function takeCensus(loop: VectorLoop, shapes: Shapes): Census {
 }
 
 /** Several vectors at a time hide the latency of each, and share the loop's overhead. */
-function vectorsAtATime({ operations, carried, divergentLoops, gathers }: Census, vectorLanes: number): number {
+function vectorsAtATime({ operations, carried, divergentLoops, gathers, loads }: Census, vectorLanes: number): number {
   if (carried > 5 || operations > 1000) return 1;
   if (gathers > 0) return vectorLanes >= 8 ? 1 : vectorLanes * gathers <= 2 && !divergentLoops ? 4 : 2;
-  return operations <= 24 && carried <= 2 && !divergentLoops ? 4 : 2;
+  return operations <= 24 && carried <= 2 && loads <= 3 && !divergentLoops ? 4 : 2;
 }
 
 const scalar = (reason: string): Verdict => ({ account: `is not vectorised: ${reason}` });
@@ -105,13 +110,17 @@ export function planVectors(target: CpuTarget, source: VectorLoop): Verdict {
   });
   if (obstacle) return scalar(obstacle);
   let calls = 0;
+  let usesThread = false;
   forEachNode(source, (expr) => {
     if (expr.kind === "call") calls++;
+    usesThread ||= isThreadIndex(expr);
   });
+  if (usesThread) return scalar("it calls threadIndex, so its iterations must run one after another");
   if (calls > mostCalls) return scalar(`it calls maths functions in more than ${mostCalls} places`);
 
-  const inlined = calls > 0 ? inlineCalls(source.body, source.tail, (routine) => !isCold(routine)) : undefined;
-  const loop = inlined ? { ...source, body: inlined.block, tail: inlined.tail } : source;
+  const code = { block: mergeStores(source.body), tail: source.tail };
+  const { block: body, tail } = calls > 0 ? inlineCalls(code.block, code.tail, (routine) => !isCold(routine)) : code;
+  const loop = { ...source, body, tail };
   const shapes = new Shapes(loop);
   const census = takeCensus(loop, shapes);
   const gain = scalarCost(loop, shapes) / vectorCost(loop, shapes, target.vectorBytes);

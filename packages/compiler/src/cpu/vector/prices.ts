@@ -22,14 +22,19 @@ const laneCost = 2;
 const idleLanes = 1.3;
 /** How often some lane takes a branch. */
 const takenByAny = 0.7;
-const loadCosts: Readonly<Record<Exclude<Access, "contiguous">, number>> = { uniform: 0.4, strided: 1.7, scattered: 3 };
+const loadCosts: Readonly<Record<Exclude<Access, "contiguous">, number>> = {
+  uniform: 0.4,
+  mostlyContiguous: 1.5,
+  strided: 1.7,
+  scattered: 3,
+};
 
 const sums = (variables: Iterable<Variable>): boolean => [...variables].some(({ type }) => isFloat(type));
 
 function runsLaneByLane({ op, type, args }: Operation, shapes: Shapes): boolean {
   if (op === "clz" || op === "popcount") return true;
   if (op === "shl" || op === "shr") return !shapes.isUniform(args[1]);
-  if (op === "div" || op === "rem") return !isFloat(type) && (isWide(type) || args[1].kind !== "constant");
+  if (op === "div" || op === "rem") return !isFloat(type) && isWide(type);
   const isLong = (of: Type): boolean => of === "i64" || of === "u64";
   return op === "convert" && ((isLong(type) && isFloat(args[0].type)) || (isFloat(type) && isLong(args[0].type)));
 }
@@ -71,11 +76,13 @@ export function vectorCost(loop: VectorLoop, shapes: Shapes, vectorBytes: number
       case "load": {
         const access = shapes.accessOf(statement.buffer, statement.index);
         if (access === "contiguous") return share(statement.result.type) + (masked ? 1 : 0);
-        return masked && access !== "uniform" ? loadCosts.scattered + test : loadCosts[access];
+        return masked && access === "strided" ? loadCosts.scattered + test : loadCosts[access];
       }
       case "store": {
-        const isWhole = shapes.accessOf(statement.buffer, statement.index) === "contiguous";
-        return (isWhole ? 2 * share(statement.value.type) : 2 + laneCost) + (masked ? 2.5 : 0);
+        const access = shapes.accessOf(statement.buffer, statement.index);
+        const cost =
+          access === "contiguous" ? 2 * share(statement.value.type) : access === "mostlyContiguous" ? 2 : 2 + laneCost;
+        return cost + (masked ? 2.5 : 0);
       }
       case "atomic":
         return scalarStatementCost(statement, blocks, trips) + 2 * laneCost;

@@ -23,6 +23,7 @@ import {
   wholeConstant,
 } from "../../ir/index.js";
 import { findHomes } from "./homes.js";
+import { likelyStride } from "./likely.js";
 
 /** The iterations to be run side by side. */
 export interface VectorLoop {
@@ -36,7 +37,7 @@ export interface VectorLoop {
 }
 
 /** How the lanes' elements lie in memory. */
-export type Access = "uniform" | "contiguous" | "strided" | "scattered";
+export type Access = "uniform" | "contiguous" | "mostlyContiguous" | "strided" | "scattered";
 
 interface Enclosing {
   readonly label?: Label;
@@ -98,8 +99,9 @@ export class Shapes {
     if (this.privateBuffers.has(buffer)) return this.isUniform(index) ? "contiguous" : "scattered";
     if (this.isUniform(index)) return "uniform";
     const stride = this.strideOf(index);
-    if (!stride) return "scattered";
-    return wholeConstant(stride) === 1 && buffer.pitch === scalarBytes[buffer.scalar] ? "contiguous" : "strided";
+    const isDense = buffer.pitch === scalarBytes[buffer.scalar];
+    if (stride) return isDense && wholeConstant(stride) === 1 ? "contiguous" : "strided";
+    return isDense && likelyStride(index, (expr) => this.strideOf(expr)) === 1 ? "mostlyContiguous" : "scattered";
   }
 
   hasUniformBounds({ begin, end }: For): boolean {

@@ -3,13 +3,18 @@ import {
   add,
   call,
   convert,
+  div,
   type Expr,
   forEachExpr,
   i32,
+  isFloat,
+  isWide,
   mul,
+  type Op,
   op,
   Rewriter,
   splat,
+  sub,
   type Value,
   wholeConstant,
 } from "../../ir/index.js";
@@ -73,6 +78,17 @@ export class LaneValues extends Rewriter {
       return;
     }
     const args = expr.args.map((arg) => this.#vectors.get(arg) ?? this.#spread(arg));
-    this.#vectors.set(expr, op(expr.op, args, expr.type, this.lanes));
+    const divides = (expr.op === "div" || expr.op === "rem") && !isFloat(expr.type) && !isWide(expr.type);
+    const byFloats = divides && expr.args[1].kind !== "constant";
+    this.#vectors.set(
+      expr,
+      byFloats ? dividedAsFloats(expr.op, args[0], args[1]) : op(expr.op, args, expr.type, this.lanes),
+    );
   }
+}
+
+/** No machine divides vectors of integers. An f64 quotient of 32-bit ones is never rounded up to a whole number. */
+function dividedAsFloats(name: Op, a: Expr, b: Expr): Expr {
+  const quotient = convert(a.type, div(convert("f64", a), convert("f64", b)));
+  return name === "div" ? quotient : sub(a, mul(quotient, b));
 }

@@ -2,12 +2,14 @@
 // address are added from the slowest-changing to the fastest, and its constant goes into the instruction.
 import {
   type Buffer,
+  type Call,
   type ConstantBuffer,
   call,
   convert,
   type Expr,
   i32,
   literal,
+  type Operation,
   operation,
   parameter,
   Rewriter,
@@ -51,6 +53,8 @@ export class ConstantPool {
 const reachBack = 64;
 
 export class Addressing extends Rewriter {
+  /** The values that are copied into every lane of a vector. */
+  readonly splatted = new Set<Expr>();
   readonly #pointer: "u32" | "i64";
   readonly #bases = new Map<number | string, Expr>();
 
@@ -61,6 +65,11 @@ export class Addressing extends Rewriter {
   ) {
     super();
     this.#pointer = memory64 ? "i64" : "u32";
+  }
+
+  protected override node(expr: Operation | Call, args: readonly Expr[]): Expr {
+    if (expr.kind === "operation" && expr.op === "splat") this.splatted.add(args[0]);
+    return super.node(expr, args);
   }
 
   override statement(statement: Statement, out: Statement[]): void {

@@ -4,7 +4,7 @@ import { valueTypeOf } from "./bytes.js";
 import type { Code, Push } from "./code.js";
 import { control, loads } from "./opcodes.js";
 import type { Vector } from "./registers.js";
-import { constantOperand, type Operand, scalarOperation } from "./scalar.js";
+import { constantOperand, fromHost, type Operand, scalarOperation } from "./scalar.js";
 import { VectorWriter } from "./vector.js";
 
 /** What a function knows of the module around it. */
@@ -41,8 +41,8 @@ export class ExpressionWriter {
     }
   }
 
-  nameScalar(expr: Expr, push: Push): void {
-    this.#scalars.set(expr.key, { type: typeOf(expr), push });
+  nameScalar(expr: Expr, push: Push, inEveryLane?: Push): void {
+    this.#scalars.set(expr.key, { type: typeOf(expr), push, inEveryLane });
     this.#named.push(expr.key);
   }
 
@@ -99,8 +99,7 @@ export class ExpressionWriter {
       code.byte(loads.f64);
       code.memoryArgument(8, 8 * parameter.slot);
     };
-    const converted = scalarOperation(code, "convert", type, [{ type: "f64", push }]);
-    return { type, push: code.once(`${type}@${parameter.slot}`, valueTypeOf(type), converted.push) };
+    return { type, push: code.once(`${type}@${parameter.slot}`, valueTypeOf(type), fromHost(code, type, push)) };
   }
 
   #call(call: Call): Push {

@@ -39,8 +39,9 @@ export class FunctionWriter {
   constructor(
     private readonly code: Code,
     private readonly exprs: ExpressionWriter,
+    splatted: ReadonlySet<Expr>,
   ) {
-    this.#memory = new MemoryWriter(code, exprs);
+    this.#memory = new MemoryWriter(code, exprs, splatted);
   }
 
   write(body: Block, result?: Expr): void {

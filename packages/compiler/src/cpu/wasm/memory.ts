@@ -1,9 +1,17 @@
 // Writes loads, stores and atomic operations, once `Addressing` has given them addresses.
-import { type Atomic, type Load, type MachineType, type Store, scalarBytes } from "../../ir/index.js";
+import {
+  type Atomic,
+  type Expr,
+  isFloat,
+  type Load,
+  type MachineType,
+  type Store,
+  scalarBytes,
+} from "../../ir/index.js";
 import { upTo } from "../statements.js";
 import type { HeapBuffer } from "./addresses.js";
 import { valueTypeOf } from "./bytes.js";
-import type { Code, Push } from "./code.js";
+import { type Code, cheap, type Push } from "./code.js";
 import type { ExpressionWriter } from "./expressions.js";
 import { atomics, control, loads, prefixes, simd, stores } from "./opcodes.js";
 import { bitsOfType, partCount } from "./registers.js";
@@ -12,6 +20,7 @@ export class MemoryWriter {
   constructor(
     private readonly code: Code,
     private readonly exprs: ExpressionWriter,
+    private readonly splatted: ReadonlySet<Expr>,
   ) {}
 
   #pointer({ index }: Load | Store): Push {
@@ -23,6 +32,10 @@ export class MemoryWriter {
     const { scalar, byteOffset } = statement.buffer as HeapBuffer;
     const { result } = statement;
     const { lanes } = result;
+    if (lanes === 1 && isFloat(scalar) && this.splatted.has(result)) {
+      this.#loadSplat(statement, scalar);
+      return;
+    }
     if (lanes === 1) {
       const pointer = exprs.scalar(statement.index).push;
       const push = (): void => {
@@ -49,6 +62,20 @@ export class MemoryWriter {
       }),
     );
     exprs.nameVector(result, { type, lanes, bits, parts });
+  }
+
+  /** Broadcasting from memory is free, as is taking a float from lane 0. */
+  #loadSplat({ buffer, index, result }: Load, type: "f32" | "f64"): void {
+    const { code, exprs } = this;
+    const bits = bitsOfType(type);
+    const pointer = exprs.scalar(index).push;
+    const register = code.copy("v128", () => {
+      pointer();
+      code.vector(simd.loadSplat[bits]);
+      code.memoryArgument(1, (buffer as HeapBuffer).byteOffset);
+    });
+    const first = exprs.vectors.lane({ type, lanes: 2, bits, parts: [register] }, 0);
+    exprs.nameScalar(result, cheap(first.push), register);
   }
 
   store(statement: Store): void {

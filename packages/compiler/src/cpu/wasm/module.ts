@@ -9,7 +9,7 @@ import { Code, type Push } from "./code.js";
 import { ExpressionWriter } from "./expressions.js";
 import { FunctionWriter } from "./function.js";
 import { simd } from "./opcodes.js";
-import { scalarOperation } from "./scalar.js";
+import { fromHost } from "./scalar.js";
 
 const header = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 const sections = { type: 1, import: 2, function: 3, export: 7, code: 10 } as const;
@@ -70,8 +70,8 @@ export function emitWasm(program: CpuProgram, options: WasmOptions): WasmModule 
     const passed = result ? pointer : "f64";
     const code = new Code(2 + parameters.length, options.relaxedSimd);
     const address = (local: number): Push => {
-      const converted = scalarOperation(code, "convert", pointer, [{ type: passed, push: code.get(local) }]);
-      return code.once(`address${local}`, valueTypeOf(pointer), converted.push);
+      if (result) return code.get(local);
+      return code.once(`address${local}`, valueTypeOf(pointer), fromHost(code, pointer, code.get(local)));
     };
     const exprs = new ExpressionWriter(code, { arguments: address(0), workspace: address(1), routines });
     for (const [k, parameter] of parameters.entries()) exprs.nameScalar(parameter, code.get(2 + k));
@@ -79,7 +79,7 @@ export function emitWasm(program: CpuProgram, options: WasmOptions): WasmModule 
     const addressing = new Addressing(program.slots, pool, options.memory64);
     const addressed = addressing.block(body);
     const tail = result ? [addressing.expr(result)] : [];
-    new FunctionWriter(code, exprs).write(schedule(addressed, tail), tail[0]);
+    new FunctionWriter(code, exprs, addressing.splatted).write(schedule(addressed, tail), tail[0]);
     const bytes = code.finish();
     if (code.localCount > mostLocals || bytes.length > mostBodyBytes) {
       const problem = `The kernel is too large for WebAssembly, which allows a function ${mostLocals} values and 7 MB of code.`;

@@ -77,7 +77,7 @@ export class Registers {
   }
 
   splat(operand: Operand, lanes: number, bits = bitsOfType(operand.type)): Vector {
-    const part = this.code.keep("v128", this.#register([this.#asLane(operand, bits)]));
+    const part = operand.inEveryLane ?? this.code.keep("v128", this.#register([this.#asLane(operand, bits)]));
     return { type: operand.type, lanes, bits, parts: upTo(partCount(lanes, bits)).map(() => part) };
   }
 

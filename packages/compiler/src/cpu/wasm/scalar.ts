@@ -9,6 +9,8 @@ export interface Operand {
   readonly push: Push;
   /** Present if it is a constant. */
   readonly value?: number | bigint | boolean;
+  /** A register that is full of it, if there is one already. */
+  readonly inEveryLane?: Push;
 }
 
 export function constantOperand(code: Code, type: MachineType, value: number | bigint | boolean): Operand {
@@ -20,6 +22,28 @@ function followedBy(code: Code, args: readonly Operand[], ...bytes: number[]): P
     for (const arg of args) arg.push();
     code.byte(...bytes);
   };
+}
+
+/** Added to a whole f64 below 2^51, it leaves the integer in the low bits. */
+export const integerShifter = 2 ** 52 + 2 ** 51;
+
+const real = (code: Code, name: Op, ...args: Operand[]): Operand => scalarOperation(code, name, "f64", args);
+
+/** An engine's own conversion has branches, which also keep it from moving it out of loops. */
+function truncated(code: Code, from: Operand): Push {
+  const whole = real(code, "trunc", real(code, "convert", from));
+  const shifted = real(code, "add", whole, constantOperand(code, "f64", integerShifter));
+  return scalarOperation(code, "lowWord", "u32", [shifted]).push;
+}
+
+/** One of the host's numbers, which are whole where `type` is. It pushes `push` more than once. */
+export function fromHost(code: Code, type: MachineType, push: Push): Push {
+  const x: Operand = { type: "f64", push };
+  if (type !== "i64" && type !== "u64") return converted(code, type, x);
+  const high = real(code, "floor", real(code, "mul", x, constantOperand(code, "f64", 2 ** -32)));
+  const low = real(code, "sub", x, real(code, "mul", high, constantOperand(code, "f64", 2 ** 32)));
+  const words = [high, low].map((half) => scalarOperation(code, "convert", "u32", [half]));
+  return scalarOperation(code, "fromWords", type, words).push;
 }
 
 function converted(code: Code, to: MachineType, from: Operand): Push {
@@ -34,7 +58,8 @@ function converted(code: Code, to: MachineType, from: Operand): Push {
     );
   }
   if (isFloat(from.type)) {
-    const variant = (isWide(to) ? 4 : 0) + (isWide(from.type) ? 2 : 0) + Number(isUnsigned(to));
+    if (!isWide(to)) return truncated(code, from);
+    const variant = 4 + (isWide(from.type) ? 2 : 0) + Number(isUnsigned(to));
     return followedBy(code, [from], prefixes.saturating, variant);
   }
   if (target === "i32") return followedBy(code, [from], conversions.wrap);

@@ -4,10 +4,7 @@ import { upTo } from "../statements.js";
 import type { Push } from "./code.js";
 import { simd, vectorOps } from "./opcodes.js";
 import { bitsOfType, type LaneBits, Registers, type Vector } from "./registers.js";
-import { scalarOperation } from "./scalar.js";
-
-/** Added to a whole f64, it leaves the integer in the low bits. */
-const integerShifter = 2 ** 52 + 2 ** 51;
+import { integerShifter, scalarOperation } from "./scalar.js";
 
 export class VectorWriter extends Registers {
   /** The width to which masks of different widths are brought. */
@@ -92,17 +89,23 @@ export class VectorWriter extends Registers {
   }
 
   #extreme(name: "min" | "max", type: MachineType, a: Vector, b: Vector): Vector | undefined {
-    if (isFloat(type)) {
-      // The quick forms keep a NaN on the left, and go wrong only between zeros.
-      const limit = b.scalar?.value as number | undefined;
-      if (limit === undefined || Number.isNaN(limit)) return undefined;
-      const quick = this.#each(simd.pseudo[type][name], type, [a, b]);
-      if (limit !== 0) return quick;
-      return name === "max" && Object.is(limit, 0) ? this.operation("add", type, [quick, b]) : undefined;
-    }
+    if (isFloat(type)) return this.#floatExtreme(name, type, a, b);
     if (!isWide(type)) return undefined;
     const [x, y] = [this.keep(a), this.keep(b)];
     return this.operation("select", type, [this.operation("lt", "bool", name === "min" ? [x, y] : [y, x]), x, y]);
+  }
+
+  /** The exact instructions are long. The quick ones give their left operand on a tie of zeros and on a NaN. */
+  #floatExtreme(name: "min" | "max", type: "f32" | "f64", a: Vector, b: Vector): Vector {
+    const quick = (left: Vector, right: Vector): Vector => this.#each(simd.pseudo[type][name], type, [left, right]);
+    const limit = b.scalar?.value;
+    if (limit) return quick(a, b);
+    if (name === "max" && Object.is(limit, 0)) return this.operation("add", type, [quick(a, b), b]);
+    // Taken both ways round, the bits of the two results together keep a NaN, and make -0 of a tie.
+    const [x, y] = [this.keep(a), this.keep(b)];
+    const results = [this.keep(quick(x, y)), this.keep(quick(y, x))];
+    const merged = this.#each(simd.or, type, results);
+    return name === "min" ? merged : this.operation("sub", type, [merged, this.#each(simd.xor, type, results)]);
   }
 
   #narrowed(type: MachineType, lanes: number, parts: readonly Push[], words: readonly number[]): Vector {
