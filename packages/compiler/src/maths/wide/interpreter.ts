@@ -18,6 +18,8 @@ export interface Instruction {
 
 /** Operands from here on are constants. */
 const firstConstant = 0x8000;
+const maxRegisters = 0x1000;
+export const maxRoutines = 0x80;
 const negateSecond = 0x80000000;
 
 export const variable = (type: Variable["type"], name: string, lanes = 1): Variable => ({ type, lanes, name });
@@ -56,7 +58,7 @@ function field(word: Expr, shift: number, mask: number): Expr {
   return convert("i32", and(op("shr", [word, u32(shift)]), u32(mask)));
 }
 
-/** Two words an instruction: the routine and the result's register, then the two operands. */
+/** Two words an instruction: the routine with the registers of a condition and of the result, then two operands. */
 function encode(instructions: readonly Instruction[]): { callees: Routine[]; words: number[]; constants: number[] } {
   const callees: Routine[] = [];
   const constants: number[] = [];
@@ -73,8 +75,9 @@ function encode(instructions: readonly Instruction[]): { callees: Routine[]; wor
   const words = instructions.flatMap(({ callee, operands, result }) => {
     const routine = isSubtraction(callee) ? addition() : callee;
     if (!callees.includes(routine)) callees.push(routine);
-    const [first, second = first] = operands.map(placeOf);
-    const head = (routine === callee ? 0 : negateSecond) | (callees.indexOf(routine) << 16) | result.place;
+    const [first, second = first, condition = 0] = operands.map(placeOf);
+    const head =
+      (routine === callee ? 0 : negateSecond) | (callees.indexOf(routine) << 24) | (condition << 12) | result.place;
     return [head >>> 0, (first | (second << 16)) >>> 0];
   });
   return { callees, words, constants };
@@ -88,8 +91,8 @@ export function interpret(
   last: Expr,
 ): Statement {
   const { callees, words, constants } = encode(instructions);
-  if (registers.length > firstConstant || constants.length > 2 * firstConstant) {
-    const problem = `The kernel holds more than ${firstConstant} 64-bit values or constants at once.`;
+  if (registers.length > maxRegisters || constants.length > 2 * firstConstant) {
+    const problem = `An emulated kernel may hold ${maxRegisters} values at once, and ${firstConstant} constants.`;
     throw new Refusal(problem, "Split it into smaller kernels.");
   }
   const table = (name: string, data: number[]): Buffer => ({ kind: "constant", name, scalar: "u32", pitch: 4, data });
@@ -114,10 +117,13 @@ export function interpret(
 
   const result = variable("f64", "result");
   const cases = callees.map((callee) => {
-    const args = callee.parameters.map(({ type }, k) => fromRegister(type, operands[k]));
-    return [assign(result, toRegister(callOf(callee, args)))];
+    const out: Statement[] = [];
+    const args = callee.parameters.map(({ type }, k) =>
+      fromRegister(type, operands[k] ?? load(registers, field(head, 12, maxRegisters - 1), out)),
+    );
+    return [...out, assign(result, toRegister(callOf(callee, args)))];
   });
-  body.push(...dispatch(field(head, 16, 0x7fff), cases));
-  body.push({ kind: "store", buffer: registers, index: field(head, 0, 0xffff), value: read(result, body) });
+  body.push(...dispatch(field(head, 24, maxRoutines - 1), cases));
+  body.push({ kind: "store", buffer: registers, index: field(head, 0, maxRegisters - 1), value: read(result, body) });
   return { kind: "for", label: { name: "interpret" }, index, begin: first, end: last, step: 1, body };
 }

@@ -3,112 +3,50 @@
 // The region is cut into segments. A segment runs its light statements as they are, queues its heavy calls for the
 // interpreter, and names the segment to follow. Values pass between segments in registers. A routine made of heavy
 // calls, such as exp, becomes segments too, which all its callers share.
-import type { Block, Buffer, Expr, For, If, Label, Routine, Statement, Value, Variable } from "../../ir/index.js";
-import {
-  add,
-  argsOf,
-  forEachStatement,
-  i32,
-  lt,
-  not,
-  operandsOf,
-  Rewriter,
-  resultsOf,
-  someStatement,
-} from "../../ir/index.js";
+import type { Block, Buffer, Expr, Label, Routine, Statement, Value, Variable } from "../../ir/index.js";
+import { argsOf, forEachStatement, i32, lt, operandsOf, resultsOf, someStatement } from "../../ir/index.js";
 import { inlineCalls } from "../inline.js";
 import { isCompound } from "./cost.js";
-import { assign, dispatch, type Instruction, interpret, load, type Operand, read, variable } from "./interpreter.js";
-import { fromRegister, type Register, RegisterPool, toRegister, use } from "./registers.js";
+import {
+  assign,
+  dispatch,
+  type Instruction,
+  interpret,
+  load,
+  maxRoutines,
+  type Operand,
+  read,
+  variable,
+} from "./interpreter.js";
+import { asLoop, withBreaks } from "./jumps.js";
+import {
+  fromRegister,
+  passingPlaces,
+  passingRegister,
+  type Register,
+  RegisterPool,
+  toRegister,
+  use,
+} from "./registers.js";
+import { Finisher, Segment } from "./segments.js";
 import { isSite, placeSites, type Site } from "./sites.js";
+import { copyStep, keepsBits, stepFor } from "./steps.js";
 
+/** Leaves room for every heavy routine. */
+const maxSteps = maxRoutines / 2;
 const finished = -1;
-
-/** Copies light statements into one segment. A `break` out of them becomes a jump to another. */
-class Segment extends Rewriter {
-  readonly out: Statement[] = [];
-  readonly exit: Label = { name: "segment" };
-  /** The expressions that it has at hand. */
-  readonly known = new Set<Expr>();
-
-  constructor(
-    readonly id: number,
-    readonly time: number,
-    readonly firstInstruction: number,
-    private readonly jumpFor: (label: Label) => Statement | undefined,
-  ) {
-    super();
-  }
-
-  override statement(statement: Statement, out: Statement[]): void {
-    const jump = statement.kind === "break" && this.jumpFor(statement.label);
-    if (jump) out.push(jump, { kind: "break", label: this.exit });
-    else super.statement(statement, out);
-  }
-}
-
-/** Gives registers their places, and drops the stores that nothing reads. */
-class Finisher extends Rewriter {
-  readonly #unread = new Set<Expr>();
-
-  constructor(
-    registers: readonly Register[],
-    private readonly draft: Buffer,
-    private readonly array: Buffer,
-  ) {
-    super();
-    for (const { index, needed, place } of registers) {
-      if (needed) this.bind(index, i32(place));
-      else this.#unread.add(index);
-    }
-  }
-
-  override buffer(buffer: Buffer): Buffer {
-    return buffer === this.draft ? this.array : buffer;
-  }
-
-  override statement(statement: Statement, out: Statement[]): void {
-    if (statement.kind !== "store" || !this.#unread.has(statement.index)) super.statement(statement, out);
-  }
-}
-
-/** An `if` as scopes and breaks. */
-function withBreaks({ condition, ifTrue, ifFalse }: If): Statement {
-  const [otherwise, done] = [{ name: "otherwise" }, { name: "done" }];
-  const skip: Statement = {
-    kind: "if",
-    condition: not(condition),
-    ifTrue: [{ kind: "break", label: otherwise }],
-    ifFalse: [],
-  };
-  if (ifFalse.length === 0) return { kind: "scope", label: otherwise, body: [skip, ...ifTrue] };
-  const leave: Block = ifTrue.at(-1)?.kind === "break" ? [] : [{ kind: "break", label: done }];
-  const first: Statement = { kind: "scope", label: otherwise, body: [skip, ...ifTrue, ...leave] };
-  return { kind: "scope", label: done, body: [first, ...ifFalse] };
-}
-
-function asLoop({ label, index, begin, end, step, body }: For): Block {
-  const counter = variable("i32", index.name);
-  const condition = not(step > 0 ? lt(index, end) : lt(end, index));
-  const head: Block = [
-    { kind: "read", result: index, variable: counter },
-    { kind: "if", condition, ifTrue: [{ kind: "break", label }], ifFalse: [] },
-    assign(counter, add(index, i32(step))),
-  ];
-  return [assign(counter, begin), { kind: "loop", label, body: [...head, ...body] }];
-}
 
 export class Machine {
   readonly #array = { kind: "local", name: "registers", scalar: "f64", pitch: 8, length: 0 } as const;
   readonly #next = variable("i32", "next");
   readonly #queue = [variable("i32", "first"), variable("i32", "last")];
-  /** Shared routines call no others, so one set of these serves them all. */
+  /** Shared routines call no others, so this serves them all. */
   readonly #returnTo = variable("i32", "returnTo");
-  readonly #passed = [variable("f64", "passed"), variable("f64", "passed")];
 
   readonly #segments: Statement[][] = [];
   readonly #instructions: Instruction[] = [];
   readonly #entries = new Map<Routine, number>();
+  readonly #steps = new Set<Routine>();
   readonly #targets = new Map<Label, number>();
   /** Where the expressions that dominate this point are kept, in the order in which they came. A vector needs a variable. */
   readonly #kept = new Map<Expr, Register | Variable>();
@@ -129,7 +67,7 @@ export class Machine {
     // Only one shared routine runs at a time, and their times differ, so they share places.
     this.#pool = new RegisterPool();
     for (const [routine, entry] of this.#entries) this.#sharedRoutine(routine, entry);
-    const array = { ...this.#array, length: own.allocate(this.#pool.allocate(0)) };
+    const array = { ...this.#array, length: own.allocate(this.#pool.allocate(passingPlaces)) };
     const finisher = new Finisher([...own.registers, ...this.#pool.registers], this.#array, array);
     return { block: finisher.block([...this.#loop(array), ...after]), tail: finisher.exprs(tail) };
   }
@@ -238,11 +176,7 @@ export class Machine {
 
   /** Gives `roots` as the segment has them, after fetching all that `used` needs from registers. */
   #evaluate(roots: readonly Expr[], used = roots): Expr[] {
-    const isQueued = (expr: Expr): boolean => {
-      const place = this.#kept.get(expr);
-      return place !== undefined && "start" in place && place.start > this.#segment.time;
-    };
-    if ([...this.#missing(used)].some(isQueued)) this.#advance();
+    if ([...this.#missing(used)].some((expr) => this.#isQueued(expr))) this.#advance();
     const segment = this.#segment;
     for (const expr of this.#missing(used)) {
       if (!this.#kept.has(expr)) continue;
@@ -280,23 +214,46 @@ export class Machine {
     return fromRegister(expr.type, load(this.#array, place.index, out));
   }
 
+  #isQueued(expr: Expr): boolean {
+    const place = this.#kept.get(expr);
+    return place !== undefined && "start" in place && place.start > this.#segment.time;
+  }
+
+  /** Queues the light operations that wait for queued calls, which is cheaper than a segment for each. */
+  #queueSteps(root: Expr): void {
+    for (const expr of this.#missing([root])) {
+      if (this.#kept.has(expr) || !argsOf(expr).some((arg) => this.#isQueued(arg))) continue;
+      if (expr.kind === "operation" && keepsBits(expr)) {
+        this.#remember(expr, this.#kept.get(expr.args[0]) as Register);
+        continue;
+      }
+      const step = stepFor(expr);
+      if (!step || (this.#steps.size >= maxSteps && !this.#steps.has(step.callee))) continue;
+      this.#steps.add(step.callee);
+      this.#remember(expr, this.#enqueue(step.callee, step.args));
+    }
+  }
+
   #operand(expr: Expr): Operand {
     if (expr.kind === "constant" && toRegister(expr).kind === "constant") return toRegister(expr);
+    this.#queueSteps(expr);
     if (!this.#kept.has(expr)) this.#evaluate([expr]);
     if (!this.#kept.has(expr)) this.#keep(expr);
     return this.#kept.get(expr) as Register;
   }
 
-  #call({ args: [{ callee, args }], results: [result] }: Site): void {
-    if (isCompound(callee)) {
-      this.#callShared(callee, args, result);
-      return;
-    }
+  #enqueue(callee: Routine, args: readonly Expr[], into?: Register): Register {
     const operands = args.map((arg) => this.#operand(arg));
-    const register = this.#pool.create(++this.#clock);
-    for (const operand of [...operands, register]) if ("place" in operand) use(operand, this.#clock);
-    this.#instructions.push({ callee, operands, result: register });
-    this.#remember(result, register);
+    this.#clock++;
+    const result = into ?? this.#pool.create(this.#clock);
+    for (const operand of [...operands, result]) if ("place" in operand) use(operand, this.#clock);
+    this.#instructions.push({ callee, operands, result });
+    return result;
+  }
+
+  #call({ args: [{ callee, args }], results: [result] }: Site): void {
+    if (isCompound(callee)) this.#callShared(callee, args, result);
+    else this.#remember(result, this.#enqueue(callee, args));
   }
 
   #callShared(callee: Routine, args: readonly Expr[], result: Value): void {
@@ -305,20 +262,12 @@ export class Machine {
     const back = this.#reserve();
     this.#segment.out.push(assign(this.#returnTo, i32(back)));
     this.#advance(back, this.#entries.get(callee));
-    this.#receive([result]);
+    this.#segment.bind(result, fromRegister(result.type, load(this.#array, i32(0), this.#segment.out)));
+    this.#keep(result);
   }
 
   #pass(exprs: readonly Expr[]): void {
-    for (const [k, expr] of this.#evaluate(exprs).entries()) {
-      this.#segment.out.push(assign(this.#passed[k], toRegister(expr)));
-    }
-  }
-
-  #receive(values: readonly Value[]): void {
-    for (const [k, received] of values.entries()) {
-      this.#segment.bind(received, fromRegister(received.type, read(this.#passed[k], this.#segment.out)));
-      this.#keep(received);
-    }
+    for (const [k, expr] of exprs.entries()) this.#enqueue(copyStep(), [expr], passingRegister(k));
   }
 
   #sharedRoutine({ parameters, body, result }: Routine, entry: number): void {
@@ -326,7 +275,7 @@ export class Machine {
     const { block, tail } = placeSites(flat.block, flat.tail);
     this.#forgetFrom(0);
     this.#segment = this.#open(entry);
-    this.#receive(parameters);
+    for (const [k, parameter] of parameters.entries()) this.#remember(parameter, passingRegister(k));
     this.#statements(block);
     this.#pass(tail);
     this.#close(read(this.#returnTo, this.#segment.out));

@@ -1,17 +1,24 @@
 // The registers of a state machine: places in one local array, shared between values that are never alive together.
-import type { Expr, Type, Value } from "../../ir/index.js";
-import { convert, isWide, ne, op, u32, value } from "../../ir/index.js";
+import type { Expr, Type } from "../../ir/index.js";
+import { convert, i32, isWide, ne, op, u32, value } from "../../ir/index.js";
 import { halvesOf, join } from "./integers.js";
 
 export interface Register {
   /** Stands for the place until all registers have one. */
-  readonly index: Value;
+  readonly index: Expr;
   /** The times of the write and of the last read. */
   readonly start: number;
   end: number;
   /** False while nothing reads it and no instruction writes it. */
   needed: boolean;
   place: number;
+}
+
+/** The first places carry the arguments of a shared routine, and then its result. */
+export const passingPlaces = 2;
+
+export function passingRegister(place: number): Register {
+  return { index: i32(place), start: 0, end: 0, needed: true, place };
 }
 
 export class RegisterPool {
