@@ -1,6 +1,6 @@
 // Emulates 64-bit arithmetic within a budget of code. Shader compilers inline every call, and take time that grows
 // faster than the code, so regions with many calls go to an interpreter whose size does not depend on their number.
-import type { Block, Call, Expr, Operation, Routine, Statement } from "../../ir/index.js";
+import type { Block, Call, Expr, Operation, Routine, Statement, Variable } from "../../ir/index.js";
 import { blocksOf, forEachExpr, operandsOf, Rewriter, resultsOf } from "../../ir/index.js";
 import type { Code } from "../placer.js";
 import { callOf } from "../routines.js";
@@ -51,21 +51,23 @@ function chooseRegions(block: Block, excess: number): Block[] {
   return chosen;
 }
 
-/** Every expression that is used outside the region. */
-function usedOutside({ block, tail }: Code, region: Block): Set<Expr> {
+/** Every expression and variable that is used outside the region. */
+function usedOutside({ block, tail }: Code, region: Block): Set<Expr | Variable> {
   const inside = new Set(region);
   const used = new Set<Expr>();
+  const variables = new Set<Variable>();
   const note = (): void => {};
   const search = (statements: Block): void => {
     for (const statement of statements) {
       if (inside.has(statement)) continue;
       forEachExpr(operandsOf(statement), note, used);
+      if ("variable" in statement) variables.add(statement.variable);
       blocksOf(statement).forEach(search);
     }
   };
   search(block);
   forEachExpr(tail, note, used);
-  return used;
+  return new Set([...used, ...variables]);
 }
 
 class RegionReplacer extends SiteRemover {
@@ -85,7 +87,7 @@ class RegionReplacer extends SiteRemover {
     if (region?.[0] !== statement) return;
     const used = usedOutside(this.code, region);
     const exported = region.flatMap(resultsOf).filter((result) => used.has(result));
-    const { block, tail } = new Machine().build(region, exported);
+    const { block, tail } = new Machine(used).build(region, exported);
     const copy = new Rewriter(this);
     copy.block(block, out);
     for (const [k, result] of exported.entries()) this.bind(result, copy.expr(tail[k]));

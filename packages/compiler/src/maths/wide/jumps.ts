@@ -1,8 +1,11 @@
 // Restates `if` and `for` with scopes, loops and breaks, which are all that a state machine has to follow.
-import { add, type Block, type For, type If, i32, lt, not, type Statement } from "../../ir/index.js";
+import { add, type Block, type For, type If, i32, lt, not, type Statement, someStatement } from "../../ir/index.js";
 import { assign, variable } from "./interpreter.js";
+import { isSite } from "./sites.js";
 
-export function withBreaks({ condition, ifTrue, ifFalse }: If): Statement {
+export const holdsSite = (statement: Statement): boolean => someStatement([statement], isSite);
+
+function withBreaks({ condition, ifTrue, ifFalse }: If): Statement {
   const [otherwise, done] = [{ name: "otherwise" }, { name: "done" }];
   const skip: Statement = {
     kind: "if",
@@ -16,7 +19,7 @@ export function withBreaks({ condition, ifTrue, ifFalse }: If): Statement {
   return { kind: "scope", label: done, body: [first, ...ifFalse] };
 }
 
-export function asLoop({ label, index, begin, end, step, body }: For): Block {
+function asLoop({ label, index, begin, end, step, body }: For): Block {
   const counter = variable("i32", index.name);
   const condition = not(step > 0 ? lt(index, end) : lt(end, index));
   const head: Block = [
@@ -25,4 +28,15 @@ export function asLoop({ label, index, begin, end, step, body }: For): Block {
     assign(counter, add(index, i32(step))),
   ];
   return [assign(counter, begin), { kind: "loop", label, body: [...head, ...body] }];
+}
+
+/** Restates the statements that hold a call site, and leaves the others as they are. */
+export function withJumps(block: Block): Block {
+  return block.flatMap((statement): Block => {
+    if (!holdsSite(statement)) return [statement];
+    if (statement.kind === "if") return withJumps([withBreaks(statement)]);
+    if (statement.kind === "for") return withJumps(asLoop(statement));
+    const isLabelled = statement.kind === "scope" || statement.kind === "loop";
+    return [isLabelled ? { ...statement, body: withJumps(statement.body) } : statement];
+  });
 }

@@ -3,7 +3,7 @@
 // The region is cut into segments. A segment runs its light statements as they are, queues its heavy calls for the
 // interpreter, and names the segment to follow. Values pass between segments in registers. A routine made of heavy
 // calls, such as exp, becomes segments too, which all its callers share.
-import type { Block, Buffer, Expr, Label, Routine, Statement, Value, Variable } from "../../ir/index.js";
+import type { Block, Buffer, Expr, Label, Loop, Routine, Scope, Statement, Value, Variable } from "../../ir/index.js";
 import { argsOf, forEachStatement, i32, lt, operandsOf, resultsOf, someStatement } from "../../ir/index.js";
 import { inlineCalls } from "../inline.js";
 import { isCompound } from "./cost.js";
@@ -18,11 +18,11 @@ import {
   read,
   variable,
 } from "./interpreter.js";
-import { asLoop, withBreaks } from "./jumps.js";
+import { holdsSite, withJumps } from "./jumps.js";
 import {
+  fixedRegister,
   fromRegister,
   passingPlaces,
-  passingRegister,
   type Register,
   RegisterPool,
   toRegister,
@@ -34,6 +34,7 @@ import { copyStep, keepsBits, stepFor } from "./steps.js";
 
 /** Leaves room for every heavy routine. */
 const maxSteps = maxRoutines / 2;
+const maxHoused = 1024;
 const finished = -1;
 
 export class Machine {
@@ -47,6 +48,7 @@ export class Machine {
   readonly #instructions: Instruction[] = [];
   readonly #entries = new Map<Routine, number>();
   readonly #steps = new Set<Routine>();
+  readonly #housed = new Map<Variable, Register>();
   readonly #targets = new Map<Label, number>();
   /** Where the expressions that dominate this point are kept, in the order in which they came. A vector needs a variable. */
   readonly #kept = new Map<Expr, Register | Variable>();
@@ -55,10 +57,13 @@ export class Machine {
   #clock = 0;
   #segment = this.#open(this.#reserve());
 
+  /** `outside` holds the values and variables that are used outside the region. */
+  constructor(private readonly outside: ReadonlySet<Expr | Variable>) {}
+
   /** The code for `region`, and the values that stand for `exported` after it. */
   build(region: Block, exported: readonly Value[]): { block: Block; tail: Expr[] } {
     const own = this.#pool;
-    this.#statements(region);
+    this.#procedure(region);
     this.#close(i32(finished));
     const after: Statement[] = [];
     this.#clock++;
@@ -67,7 +72,7 @@ export class Machine {
     // Only one shared routine runs at a time, and their times differ, so they share places.
     this.#pool = new RegisterPool();
     for (const [routine, entry] of this.#entries) this.#sharedRoutine(routine, entry);
-    const array = { ...this.#array, length: own.allocate(this.#pool.allocate(passingPlaces)) };
+    const array = { ...this.#array, length: own.allocate(this.#pool.allocate(passingPlaces + this.#housed.size)) };
     const finisher = new Finisher([...own.registers, ...this.#pool.registers], this.#array, array);
     return { block: finisher.block([...this.#loop(array), ...after]), tail: finisher.exprs(tail) };
   }
@@ -88,10 +93,29 @@ export class Machine {
   }
 
   #open(id: number): Segment {
-    return new Segment(id, ++this.#clock, this.#instructions.length, (label) => {
+    const jumpFor = (label: Label): Statement | undefined => {
       const target = this.#targets.get(label);
       return target === undefined ? undefined : assign(this.#next, i32(target));
-    });
+    };
+    const surroundings = { array: this.#array, housed: this.#housed, jumpFor };
+    return new Segment(id, ++this.#clock, this.#instructions.length, surroundings);
+  }
+
+  /** Every variable is alive all round the machine's loop, which costs a compiler far more than a place in an array. */
+  #house(block: Block): void {
+    for (const statement of block) {
+      if ("body" in statement && holdsSite(statement)) this.#house(statement.body);
+      if (!("variable" in statement) || this.#housed.size === maxHoused) continue;
+      const { variable: guest } = statement;
+      if (guest.lanes > 1 || this.#housed.has(guest) || this.outside.has(guest)) continue;
+      this.#housed.set(guest, fixedRegister(passingPlaces + this.#housed.size));
+    }
+  }
+
+  #procedure(block: Block): void {
+    const restated = withJumps(block);
+    this.#house(restated);
+    this.#statements(restated);
   }
 
   #close(next: Expr): void {
@@ -122,15 +146,13 @@ export class Machine {
         return false;
       }
       if (isSite(statement)) this.#call(statement);
-      else if (!someStatement([statement], isSite)) this.#light(statement);
-      else if (statement.kind === "if") this.#statements([withBreaks(statement)]);
-      else if (statement.kind === "for") this.#statements(asLoop(statement));
-      else if (statement.kind === "scope" || statement.kind === "loop") this.#labelled(statement);
+      else if (holdsSite(statement)) this.#labelled(statement as Loop | Scope);
+      else if (!this.#queueAccess(statement)) this.#light(statement);
     }
     return true;
   }
 
-  #labelled({ kind, label, body }: Extract<Statement, { kind: "scope" | "loop" }>): void {
+  #labelled({ kind, label, body }: Loop | Scope): void {
     const after = this.#reserve();
     this.#targets.set(label, after);
     if (kind === "loop") this.#advance();
@@ -146,15 +168,32 @@ export class Machine {
     for (const expr of this.#keptOrder.splice(count)) this.#kept.delete(expr);
   }
 
+  /** Queues a read or a write of a variable if it has to wait for the queue, and says whether it did. */
+  #queueAccess(statement: Statement): boolean {
+    if (statement.kind !== "read" && statement.kind !== "assign") return false;
+    const register = this.#housed.get(statement.variable);
+    if (!register) return false;
+    const isChanging = this.#segment.changing.has(statement.variable);
+    if (statement.kind === "read") {
+      if (isChanging) this.#remember(statement.result, this.#enqueue(copyStep(), [register]));
+      return isChanging;
+    }
+    if (!isChanging && !this.#waits([statement.value])) return false;
+    this.#enqueue(copyStep(), [this.#operand(statement.value)], register);
+    this.#segment.changing.add(statement.variable);
+    return true;
+  }
+
   #light(statement: Statement): void {
     const used: Expr[] = [];
-    let jumps = false;
+    // A jump would skip the queue, and a variable's new value is still in it.
+    let mustFollow = false;
     forEachStatement([statement], (inner) => {
       used.push(...operandsOf(inner));
-      jumps ||= inner.kind === "break" && this.#targets.has(inner.label);
+      mustFollow ||= inner.kind === "break" && this.#targets.has(inner.label);
+      mustFollow ||= "variable" in inner && this.#segment.changing.has(inner.variable);
     });
-    // A jump would skip the calls that are queued.
-    if (jumps && this.#hasQueued) this.#advance();
+    if (mustFollow && this.#hasQueued) this.#advance();
     this.#evaluate(operandsOf(statement), used);
     this.#segment.statement(statement, this.#segment.out);
     for (const result of resultsOf(statement)) this.#keep(result);
@@ -176,7 +215,7 @@ export class Machine {
 
   /** Gives `roots` as the segment has them, after fetching all that `used` needs from registers. */
   #evaluate(roots: readonly Expr[], used = roots): Expr[] {
-    if ([...this.#missing(used)].some((expr) => this.#isQueued(expr))) this.#advance();
+    if (this.#waits(used)) this.#advance();
     const segment = this.#segment;
     for (const expr of this.#missing(used)) {
       if (!this.#kept.has(expr)) continue;
@@ -214,6 +253,10 @@ export class Machine {
     return fromRegister(expr.type, load(this.#array, place.index, out));
   }
 
+  #waits(roots: readonly Expr[]): boolean {
+    return [...this.#missing(roots)].some((expr) => this.#isQueued(expr));
+  }
+
   #isQueued(expr: Expr): boolean {
     const place = this.#kept.get(expr);
     return place !== undefined && "start" in place && place.start > this.#segment.time;
@@ -230,7 +273,7 @@ export class Machine {
       const step = stepFor(expr);
       if (!step || (this.#steps.size >= maxSteps && !this.#steps.has(step.callee))) continue;
       this.#steps.add(step.callee);
-      this.#remember(expr, this.#enqueue(step.callee, step.args));
+      this.#remember(expr, this.#enqueue(step.callee, this.#operands(step.args)));
     }
   }
 
@@ -242,8 +285,11 @@ export class Machine {
     return this.#kept.get(expr) as Register;
   }
 
-  #enqueue(callee: Routine, args: readonly Expr[], into?: Register): Register {
-    const operands = args.map((arg) => this.#operand(arg));
+  #operands(exprs: readonly Expr[]): Operand[] {
+    return exprs.map((expr) => this.#operand(expr));
+  }
+
+  #enqueue(callee: Routine, operands: readonly Operand[], into?: Register): Register {
     this.#clock++;
     const result = into ?? this.#pool.create(this.#clock);
     for (const operand of [...operands, result]) if ("place" in operand) use(operand, this.#clock);
@@ -253,7 +299,7 @@ export class Machine {
 
   #call({ args: [{ callee, args }], results: [result] }: Site): void {
     if (isCompound(callee)) this.#callShared(callee, args, result);
-    else this.#remember(result, this.#enqueue(callee, args));
+    else this.#remember(result, this.#enqueue(callee, this.#operands(args)));
   }
 
   #callShared(callee: Routine, args: readonly Expr[], result: Value): void {
@@ -267,7 +313,7 @@ export class Machine {
   }
 
   #pass(exprs: readonly Expr[]): void {
-    for (const [k, expr] of exprs.entries()) this.#enqueue(copyStep(), [expr], passingRegister(k));
+    for (const [k, expr] of exprs.entries()) this.#enqueue(copyStep(), [this.#operand(expr)], fixedRegister(k));
   }
 
   #sharedRoutine({ parameters, body, result }: Routine, entry: number): void {
@@ -275,8 +321,8 @@ export class Machine {
     const { block, tail } = placeSites(flat.block, flat.tail);
     this.#forgetFrom(0);
     this.#segment = this.#open(entry);
-    for (const [k, parameter] of parameters.entries()) this.#remember(parameter, passingRegister(k));
-    this.#statements(block);
+    for (const [k, parameter] of parameters.entries()) this.#remember(parameter, fixedRegister(k));
+    this.#procedure(block);
     this.#pass(tail);
     this.#close(read(this.#returnTo, this.#segment.out));
   }

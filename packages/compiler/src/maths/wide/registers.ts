@@ -17,7 +17,8 @@ export interface Register {
 /** The first places carry the arguments of a shared routine, and then its result. */
 export const passingPlaces = 2;
 
-export function passingRegister(place: number): Register {
+/** A place that is never given to another value. */
+export function fixedRegister(place: number): Register {
   return { index: i32(place), start: 0, end: 0, needed: true, place };
 }
 

@@ -1,6 +1,16 @@
 // The rewriters that fill a state machine's segments, and that finish them.
-import { type Buffer, type Expr, i32, type Label, Rewriter, type Statement } from "../../ir/index.js";
-import type { Register } from "./registers.js";
+import { type Buffer, type Expr, i32, type Label, Rewriter, type Statement, type Variable } from "../../ir/index.js";
+import { load } from "./interpreter.js";
+import { fromRegister, type Register, toRegister } from "./registers.js";
+
+/** What a segment needs to know of its machine. */
+export interface Surroundings {
+  readonly array: Buffer;
+  /** The variables that live in registers. */
+  readonly housed: ReadonlyMap<Variable, Register>;
+  /** What sends the machine to the end of this label's statement, if that lies outside the segment. */
+  jumpFor(label: Label): Statement | undefined;
+}
 
 /** Copies light statements into one segment. A `break` out of them becomes a jump to another. */
 export class Segment extends Rewriter {
@@ -8,20 +18,28 @@ export class Segment extends Rewriter {
   readonly exit: Label = { name: "segment" };
   /** The expressions that it has at hand. */
   readonly known = new Set<Expr>();
+  /** The variables that queued instructions will write. */
+  readonly changing = new Set<Variable>();
 
   constructor(
     readonly id: number,
     readonly time: number,
     readonly firstInstruction: number,
-    private readonly jumpFor: (label: Label) => Statement | undefined,
+    private readonly machine: Surroundings,
   ) {
     super();
   }
 
   override statement(statement: Statement, out: Statement[]): void {
-    const jump = statement.kind === "break" && this.jumpFor(statement.label);
+    const { array, housed, jumpFor } = this.machine;
+    const jump = statement.kind === "break" && jumpFor(statement.label);
+    const index = "variable" in statement && housed.get(statement.variable)?.index;
     if (jump) out.push(jump, { kind: "break", label: this.exit });
-    else super.statement(statement, out);
+    else if (index && statement.kind === "read") {
+      this.bind(statement.result, fromRegister(statement.result.type, load(array, index, out)));
+    } else if (index && statement.kind === "assign") {
+      out.push({ kind: "store", buffer: array, index, value: toRegister(this.expr(statement.value)) });
+    } else super.statement(statement, out);
   }
 }
 
