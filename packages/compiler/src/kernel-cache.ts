@@ -98,7 +98,8 @@ export class KernelCache<Compiled> {
   constructor(private readonly host: CacheHost<Compiled>) {}
 
   readonly #closureOf: ClosureOf = (fn, role) => {
-    let closure = (fn as { [closureKey]?: Closure })[closureKey] ?? this.#reflected.get(fn);
+    const mark = (fn as { [closureKey]?: Closure })[closureKey];
+    let closure = mark?.fn === fn ? mark : this.#reflected.get(fn);
     if (!closure) {
       closure = this.host.reflect(fn, role);
       if (role === "kernel") this.#reflected.set(fn, closure);

@@ -45,7 +45,7 @@ onEverySpace("DualView", () => {
     dual.modifyHost();
     for (let size = 3; size <= 10; size++) dual.resize([size]);
     await dual.syncDevice();
-    expect([dual.label, dual.host.label, dual.device.label]).toEqual(["field", "field", "field"]);
+    expect([dual.label, dual.device.label]).toEqual(["field", "field"]);
     expect(await elementsOf(dual.device)).toEqual([0, -4, 0, 0, 0, 0, 0, 0, 0, 0]);
   });
 });

@@ -32,7 +32,7 @@ function fold<Value>(
 function added<Value>(a: Value, b: Value): Value {
   if (typeof a !== "object" || a === null) return ((a as number) + (b as number)) as Value;
   const members = Object.entries(a).map(([key, member]) => [key, added(member, b[key as keyof Value])]);
-  return Array.isArray(a) ? members.map(([, member]) => member) : Object.fromEntries(members);
+  return (Array.isArray(a) ? members.map(([, member]) => member) : Object.fromEntries(members)) as Value;
 }
 
 /** Joins `initial` and the elements, in order. By default it adds them, member by member, to zero. */

@@ -8,7 +8,7 @@ import { joining, type Maybe } from "./joining.js";
 interface Scan {
   readonly isInclusive: boolean;
   readonly initial: unknown;
-  readonly join: Joiner<never> | undefined;
+  readonly join: ((a: never, b: never) => unknown) | undefined;
   readonly map?: (value: never, index: number) => unknown;
 }
 
@@ -44,7 +44,7 @@ function scan(name: string, given: View<DType>, written: View<DType>, how: Scan,
       else target[i] = initial as number;
     };
     const into = job.temporary(struct({ has: i32, value: target.dtype }), []);
-    parallelScan(job.label, range, (i) => ({ has: 1, value: valueAt(i) }), writePrefix, {
+    parallelScan(job.label, range, (i): Maybe<number> => ({ has: 1, value: valueAt(i) }), writePrefix, {
       into,
       reducer: joining(target.dtype.zero, join),
     });

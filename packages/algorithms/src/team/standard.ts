@@ -97,7 +97,7 @@ export function teamMaxElement<D extends DType<number | bigint>>(team: Team, x: 
 
 function teamScan(team: Team, source: View, target: View, isInclusive: boolean, reducer?: Reducer<number>): number {
   "use kernel";
-  return team.parallelScan(
+  return team.parallelScan<number>(
     source.size,
     (i) => source[i],
     (i, before, through) => target.set(i, isInclusive ? through : before),

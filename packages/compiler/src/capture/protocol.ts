@@ -7,6 +7,8 @@ export interface Closure {
   readonly site: FunctionSite;
   /** The present value of `site.names[index]`. Throws a ReferenceError where JavaScript would. */
   read(index: number): unknown;
+  /** The function that the plugin marked. A wrapper or a Proxy may show the mark of another. */
+  readonly fn?: AnyFunction;
 }
 /** The build plugin files a `Closure` on a function under this key. */
 export const closureKey: unique symbol = Symbol.for("granum.closure.1");

@@ -2,7 +2,7 @@
 import { isArray } from "../capture/plan.js";
 import { convert } from "../ir/build.js";
 import type { Expr } from "../ir/expr.js";
-import { refuseUse } from "./coerce.js";
+import { refuseUse, toLength } from "./coerce.js";
 import type { Context } from "./context.js";
 import { dispatch } from "./flow.js";
 import { askHost, asTable, hostField, hostLength } from "./host-values.js";
@@ -34,6 +34,9 @@ function named(cx: Context, object: Plain, name: string): Known {
     case "object":
       return localField(cx, object, name);
     case "host":
+      // A list of views or functions can only be unrolled, so its length is a constant.
+      if (name === "length" && isHostArray(object) && typeof (object.captured.value as unknown[])[0] !== "number")
+        return knownNumber(toLength(cx, hostField(cx, object, name), "An array's length"));
       return (isHostArray(object) && arrayMethod(object, name)) || hostField(cx, object, name);
     case "indexed":
       return viewMember(cx, object, name);

@@ -3,11 +3,11 @@ import { convert } from "../ir/build.js";
 import { type Expr, nextSerial, type Value, value } from "../ir/expr.js";
 import type { Block, Fold, Join, Level, Pattern, Statement } from "../ir/statement.js";
 import { forEachStatement } from "../ir/walk.js";
-import { Refusal } from "../source.js";
+import { Refusal, type Span } from "../source.js";
 import { invoke, resolve } from "./calls.js";
 import type { Context, Region } from "./context.js";
 import { explore } from "./flow.js";
-import { type Known, knownNumber, nothing, scalar } from "./known.js";
+import { type Known, knownNumber, type LocalFunction, nothing, scalar } from "./known.js";
 import { type Accumulator, accumulatorFor } from "./reducers.js";
 
 export interface PatternParts {
@@ -36,17 +36,22 @@ function blockIn(cx: Context, level: Region["level"], indices: readonly Value[],
   return block;
 }
 
-/** Calls a body, then runs `after` with messages pointing at it. */
+function spanOf({ code, node }: LocalFunction): Span {
+  return { site: code.site, start: Math.max(0, node.start - code.shift), end: node.end - code.shift };
+}
+
+/** Calls a body, then runs `after` with messages pointing at it. Gives the body's place. */
 function run(
   cx: Context,
   body: Known,
   args: readonly Known[],
   dimensions: number,
   after?: (result: Known) => void,
-): void {
+): Span | undefined {
   const fn = resolve(cx, body);
   // What a functor's maker declared is shared by all iterations, like any other capture.
   cx.region.born = nextSerial();
+  const span = fn.kind === "function" ? spanOf(fn) : undefined;
   try {
     const parameters = fn.kind === "function" ? fn.node.params : undefined;
     if (parameters && dimensions > 1 && parameters.length < dimensions && parameters.at(-1)?.type !== "RestElement") {
@@ -58,15 +63,10 @@ function run(
     const result = invoke(cx, fn, args);
     after?.(result);
   } catch (error) {
-    if (error instanceof Refusal && fn.kind === "function") {
-      error.span ??= {
-        site: fn.code.site,
-        start: Math.max(0, fn.node.start - fn.code.shift),
-        end: fn.node.end - fn.code.shift,
-      };
-    }
+    if (error instanceof Refusal) error.span ??= span;
     throw error;
   }
+  return span;
 }
 
 function refuseStores(block: Block, what: string, fix: string): void {
@@ -98,8 +98,12 @@ export function buildPattern(
   const accumulate = (result: Known): void => {
     found = folding && accumulatorFor(setting, folding.reducer, result);
   };
-  const body = blockIn(cx, level, indices, () => run(cx, fn, args, indices.length, accumulate));
-  const pattern: Pattern = { kind: "pattern", level, indices, begin, end, body, span: cx.span() };
+  let span = cx.span();
+  const body = blockIn(cx, level, indices, () => {
+    const own = run(cx, fn, args, indices.length, accumulate);
+    span ??= own;
+  });
+  const pattern: Pattern = { kind: "pattern", level, indices, begin, end, body, span };
   if (!folding) return { pattern, total: () => nothing };
 
   // A body that always throws returns nothing to take a shape from.
