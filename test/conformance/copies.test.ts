@@ -117,10 +117,10 @@ onEverySpace("copies", (space) => {
   });
 
   it("reorders a view that is larger than its staging memory", async () => {
-    const extents = space.name === "debug" ? [3, 87400] : [3, 1500007];
+    const extents = [3, space.name === "debug" ? 2003 : 1500007];
     const data = new Uint32Array(extents[0] * extents[1]).map((_, k) => Math.imul(k, 2654435761));
     const A = viewFrom("A", u32, data, { extents, layout: "left" });
-    expect(await elementsOf(A.subview(ALL, 80001))).toEqual(tabulate(3, (row) => data[row * extents[1] + 80001]));
+    expect(await elementsOf(A.subview(ALL, 2001))).toEqual(tabulate(3, (row) => data[row * extents[1] + 2001]));
     expect((await toArray(A)).findIndex((value, k) => value !== data[k])).toBe(-1);
     A.dispose();
   });

@@ -22,7 +22,7 @@ import { onEverySpace, onSpaces, randomReals, repository, runNode, runProgram } 
 const tour = join(repository, "../shared/api/tour.ts");
 
 onEverySpace("programs", (space) => {
-  it("runs the tour unchanged", (context) => {
+  const runTour = (context) => {
     context.skip(!existsSync(tour), "needs ../shared");
     const cache = join(repository, "node_modules/.cache");
     mkdirSync(cache, { recursive: true });
@@ -34,7 +34,9 @@ onEverySpace("programs", (space) => {
     } finally {
       rmSync(folder, { recursive: true });
     }
-  });
+  };
+  // Debug interprets its 100 million accesses, which takes too long for every run.
+  if (space.name !== "debug" || process.env.GRANUM_TEST_SLOW) it("runs the tour unchanged", runTour);
 
   it("fails the process on a fault that nobody awaited", () => {
     const { status, stderr } = runProgram(

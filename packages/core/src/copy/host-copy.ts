@@ -34,12 +34,13 @@ function arrayOn({ bytes }: HostBox, scalar: Scalar): ScalarArray {
 
 /** For elements that are whole 32-bit words, whatever they hold. It sees one kind of array, which keeps it fast. */
 function wordRun(target: Int32Array, source: Int32Array, width: number): Run {
-  const words = width / 4;
+  const words = width >> 2;
   return (to, toStep, from, fromStep, count) => {
-    let first = to / 4;
-    let origin = from / 4;
-    const step = toStep / 4;
-    const stride = fromStep / 4;
+    // A quotient is a float to the engine, and indexing by one is slow.
+    let first = (to / 4) >>> 0;
+    let origin = (from / 4) >>> 0;
+    const step = (toStep / 4) >>> 0;
+    const stride = (fromStep / 4) >>> 0;
     if (step === words && stride === words && count * width >= longRunBytes) {
       target.set(source.subarray(origin, origin + count * words), first);
       return;

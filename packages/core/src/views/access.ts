@@ -84,3 +84,4 @@ export function store(window: Window, at: number, value: unknown): void {
 }
 
 export const isProbing = (): boolean => observer?.probing === true;
+export const isRunningOnDebug = (): boolean => observer?.probing === false;

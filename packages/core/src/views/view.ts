@@ -4,7 +4,7 @@ import { arrayClasses, type ScalarArray } from "../dtypes/codec.js";
 import type { DType } from "../dtypes/dtype.js";
 import type { ExecutionSpace, MemorySpace } from "../spaces/types.js";
 import { show } from "../text.js";
-import { load, locate, stepTo, store } from "./access.js";
+import { isRunningOnDebug, load, locate, stepTo, store } from "./access.js";
 import { atomic, atomicMethods } from "./atomics.js";
 import { isDense, orderOf, sizeOf } from "./box.js";
 import { checkAlive, hostBytes } from "./guards.js";
@@ -167,6 +167,8 @@ function firstIndexed(window: Window, index: number): number {
   throw viewError("argument", window, "has rank 0, and takes no index. Use view.value.");
 }
 
+const mostKeptRows = 8192;
+
 // Only keys that no view has get this far up the prototype chain, so methods and properties stay fast.
 const indexing: ProxyHandler<object> = {
   get(target, key, receiver: ViewObject): unknown {
@@ -181,7 +183,12 @@ const indexing: ProxyHandler<object> = {
       strides: window.strides.slice(1),
       byteOffset,
     };
-    return new ViewObject(createWindow(window, row, window.indexed + 1), false);
+    const view = new ViewObject(createWindow(window, row, window.indexed + 1), false);
+    // A kernel on Debug asks for the same rows again and again, and an own property is many times quicker than this.
+    if (isRunningOnDebug() && window.indexed === 0 && index < mostKeptRows) {
+      Object.defineProperty(receiver, index, { value: view });
+    }
+    return view;
   },
 
   set(target, key, value, receiver: ViewObject): boolean {
