@@ -34,9 +34,11 @@ function launch(program: Program, dice: Dice, flag: boolean): Inputs {
   const { pattern, single, tame } = program;
   const teams = pattern === "team" || pattern === "teamReduce";
   const begin = teams || pattern === "grid" ? 0 : dice.pick([0, 0, 0, 3, -4]);
-  const count = teams || pattern === "grid" ? dice.pick([1, 3, 5]) : dice.pick([0, 1, 7, 19, 19, 37, 37, 70]);
+  // Now and then enough for several workgroups and chunks.
+  const usual = teams || pattern === "grid" ? dice.pick([1, 3, 5]) : dice.pick([0, 1, 7, 19, 19, 37, 37, 70]);
+  const count = usual * (dice.chance(0.03) ? 67 : 1);
   const rows = teams ? count * rowsPerTeam : count * (pattern === "grid" ? gridColumns : 1) + 8;
-  const length = dice.chance(0.1) ? dice.integer(40, 120) : 331;
+  const length = dice.chance(0.1) ? dice.integer(40, 120) : 331 + 3 * (count - usual) * gridColumns;
   const whole = (from = dice): number => (tame && from.chance(0.9) ? from.integer(-4, 20) : from.whole());
   const real = (from: Dice): number => (tame && from.chance(0.95) ? from.fraction(true) : from.real());
   const list = <T>(size: number, make: () => T): T[] => Array.from({ length: size }, make);
@@ -86,6 +88,8 @@ function launch(program: Program, dice: Dice, flag: boolean): Inputs {
       outNear: output(single ? "f32" : "f64", rows),
       sums: output("i32", 5),
       peaks: output("u32", 5),
+      realSums: output(single ? "f32" : "f64", 5),
+      bigSums: output("i64", 5),
     },
   };
 }
@@ -96,6 +100,7 @@ export function launchesOf(program: Program, most: number): Inputs[] {
   const count = Math.min(most, dice.chance(0.1) ? 16 : 3);
   const flag = dice.chance(0.5);
   const words = new Set(print(program.functions).match(/\w+/g));
+  if (words.has("twin")) words.add("outInt");
   const used = <T>(all: Readonly<Record<string, T>>): Record<string, T> =>
     Object.fromEntries(Object.entries(all).filter(([name]) => words.has(name)));
   return Array.from({ length: count }, () => {

@@ -82,6 +82,12 @@ const reducers: Record<string, Reducer> = {
   PairSum: { identity: { a: 0, b: 0 }, join: (p, q) => ({ a: p.a + q.a, b: p.b + q.b }) },
   Min: { identity: Infinity, join: (a, b) => Math.min(a, b) },
   Max: { identity: -Infinity, join: (a, b) => Math.max(a, b) },
+  Prod: { identity: 1, join: (a, b) => a * b },
+  MinMax: {
+    identity: { min: Infinity, max: -Infinity },
+    join: ({ min, max }, b) => ({ min: Math.min(min, b), max: Math.max(max, b) }),
+  },
+  BAnd: { identity: -1, join: (a, b) => a & b },
   BOr: { identity: 0, join: (a, b) => a | b },
   LAnd: { identity: true, join: (a, b) => a && b },
   LOr: { identity: false, join: (a, b) => a || b },
@@ -105,12 +111,16 @@ function fold(begin: number, end: number, value: Any, reducer: Reducer, write?: 
 function teamOf(leagueRank: number): Any {
   const parallelFor = (...args: Any[]): void => {
     const [begin, end, body] = args.length === 2 ? [0, ...args] : args;
-    for (let j = begin; j < end; j++) body(j);
+    if (Array.isArray(end))
+      parallelFor(end[0], (row: number) => parallelFor(end[1], (column: number) => body(row, column)));
+    else for (let j = begin; j < end; j++) body(j);
   };
+  const scratch = (_: unknown, extents: number[]): Any => viewOver(elementsOf({ dtype: "i32", extents }), extents);
   const parallelReduce = (count: number, body: Any, reducer: Reducer): Any => fold(0, count, body, reducer);
   return {
     leagueRank,
-    scratch: (_: unknown, [length]: number[]) => new Int32Array(length),
+    scratch,
+    perThread: (dtype: unknown, [length]: number[]) => scratch(dtype, [teamSize, length]),
     threads: (body: Any) => parallelFor(teamSize, body),
     parallelFor,
     vectorFor: parallelFor,
@@ -130,15 +140,27 @@ function viewOver(elements: Any, extents: readonly number[]): Any {
   const view =
     extents.length === 1
       ? elements.subarray()
-      : Array.from({ length: rows }, (_, row) => elements.subarray(row * width, (row + 1) * width));
+      : Array.from({ length: rows }, (_, row) => viewOver(elements.subarray(row * width, (row + 1) * width), [width]));
+  const update =
+    (next: (old: Any, ...operands: Any[]) => Any) =>
+    (index: number, ...operands: Any[]): Any => {
+      const old = elements[index];
+      elements[index] = next(old, ...operands);
+      return old;
+    };
   return Object.assign(view, {
     size: elements.length,
     extent: (dimension: number) => extents[dimension],
-    atomicAdd: (index: number, value: number) => Atomics.add(elements, index, value),
-    atomicSub: (index: number, value: number) => Atomics.sub(elements, index, value),
-    atomicMax: (index: number, value: number) => {
-      elements[index] = Math.max(elements[index], value);
+    subview: ([begin, end, step = 1]: number[]) => {
+      const kept = elements.slice(begin, end).filter((_: unknown, k: number) => k % step === 0);
+      return viewOver(kept, [kept.length]);
     },
+    atomicAdd: update((old, value) => old + value),
+    atomicSub: update((old, value) => old - value),
+    atomicMax: update(Math.max),
+    atomicXor: update((old, value) => old ^ value),
+    atomicExchange: update((_, value) => value),
+    atomicCompareExchange: update((old, expected, desired) => (old === expected ? desired : old)),
   });
 }
 
@@ -152,6 +174,7 @@ export function expectation(program: Program, inputs: Inputs, reference: boolean
     if (!view.data) outputs[name] = elements;
     captures[name] = viewOver(elements, view.extents);
   }
+  captures.twin = captures.outInt;
   const [body, write] = evaluate(
     sourceOf(program, Object.keys(captures), reference),
     checks,

@@ -1,6 +1,6 @@
 // Generates reductions, scans and the nested patterns of teams. What they fold is exact in any order.
 import type { Dice } from "./dice.js";
-import { enclosed, type Scope } from "./scope.js";
+import { enclosed, type Scope, withOwnElements } from "./scope.js";
 import type { Statements } from "./statements.js";
 import { fixed, node, statement, type Tree, type ValueType } from "./tree.js";
 
@@ -38,7 +38,8 @@ export class Patterns {
       [4, () => one("Sum", "whole", summand)],
       [2, () => one("Sum", "real", (scope) => fixed`(${statements.value("real", scope)} & 255) * 0.25`)],
       [3, () => one(dice.pick(["Min", "Max"]), either, (scope) => statements.value(either, scope))],
-      [1, () => one("BOr", "whole", (scope) => fixed`(${whole(scope)} | 0)`)],
+      [1, () => one("Prod", "whole", (scope) => fixed`(${whole(scope)} & 2) - 1`)],
+      [1, () => one(dice.pick(["BOr", "BAnd"]), "whole", (scope) => fixed`(${whole(scope)} | 0)`)],
       [1, () => one(dice.pick(["LAnd", "LOr"]), "bool", (scope) => statements.value("bool", scope))],
       [
         this.bigints && top && !scans ? 2 : 0,
@@ -60,6 +61,7 @@ export class Patterns {
           contribution: (scope) => fixed`{ a: ${whole(scope)} | 1, b: ${whole(scope)} | 0 }`,
         }),
       ],
+      [1, () => ({ reducer: "MinMax", members: wholes(".min", ".max"), contribution: whole })],
       [
         scans ? 0 : 1,
         () => ({ reducer: dice.pick(["MinLoc", "MaxLoc"]), members: wholes(".value", ".loc"), contribution: whole }),
@@ -96,7 +98,11 @@ export class Patterns {
       const row = stores && league && scope.row ? `${scope.row} + 1 + ${j}` : undefined;
       const body = enclosed(scope, { row, level: level ? "team" : undefined, loops: scope.loops + 1 });
       body.names.push({ text: j, type: "whole", counter: true });
-      return { ...body, arrays: body.arrays.filter((array) => array.text !== hidden) };
+      return {
+        ...(dice.chance(0.3) ? withOwnElements(body) : body),
+        arrays: body.arrays.filter((array) => array.text !== hidden),
+        helpers: hidden ? [] : body.helpers,
+      };
     };
     const bind = (folding: Folding, made: Tree): Tree => {
       scope.names.push(...folding.members.map(({ path, type }) => ({ text: result + path, type })));
@@ -108,8 +114,17 @@ export class Patterns {
         () => statement`team.parallelFor(${count}, (${j}) => {\n${statements.several(inside(true), depth - 1, 3)}\n});`,
       ],
       [
+        league ? 2 : 0,
+        () => {
+          const body = inside(true);
+          body.arrays.push({ text: `own[${j}]`, length: "3", type: "whole", mutable: true, typed: true });
+          return statement`team.threads((${j}) => {\n${statements.several(body, depth - 1, 3)}\n});`;
+        },
+      ],
+      [
         league ? 1 : 0,
-        () => statement`team.threads((${j}) => {\n${statements.several(inside(true), depth - 1, 2)}\n});`,
+        () =>
+          statement`team.parallelFor([2, 3], (${result}, ${j}) => { tile[${result}][${j}] += ${result} + ${statements.value("whole", inside(false, false, "tile[1]"))}; });`,
       ],
       [
         league ? 3 : 0,

@@ -2,7 +2,7 @@
 import { Dice } from "./dice.js";
 import type { Style } from "./expressions.js";
 import { Patterns, rowsPerTeam } from "./patterns.js";
-import { inner, type Scope } from "./scope.js";
+import { inner, type Scope, withOwnElements } from "./scope.js";
 import { Statements } from "./statements.js";
 import { block, fixed, node, statement, type Tree } from "./tree.js";
 
@@ -17,6 +17,8 @@ export interface Program {
   readonly tame: boolean;
   readonly reducer: string;
   readonly minifier: "none" | "esbuild" | "terser";
+  /** Drops the bounds checks from launches that need none. */
+  readonly unchecked: boolean;
   /** How the kernel gets its captures. */
   readonly route: "functor" | "closure";
   /** Gives `[body]`, or `[value, write]` for a scan. */
@@ -102,7 +104,7 @@ export function generate(seed: number): Program {
   const start = (changes: Partial<Scope>): Scope => {
     const scope = inner(outer, changes);
     scope.names.push({ text: "i", type: "whole", counter: true });
-    return scope;
+    return dice.chance(0.5) ? withOwnElements(scope) : scope;
   };
   const row = teams ? `i * ${rowsPerTeam}` : pattern === "grid" || dice.chance(0.5) ? "i + 4" : "i - begin";
   const scope = start({
@@ -115,6 +117,8 @@ export function generate(seed: number): Program {
   if (teams) {
     head =
       "(team) => {\nconst i = team.leagueRank;\nconst left = team.scratch(i32, [9]), right = team.scratch(i32, [9]);";
+    head += "\nconst own = team.perThread(i32, [3]), tile = team.scratch(i32, [2, 3]);";
+    scope.arrays.push({ text: "tile[1]", length: "3", type: "whole" });
     for (const text of ["left", "right"])
       scope.arrays.push({ text, length: "9", type: "whole", mutable: true, typed: true });
   }
@@ -128,8 +132,11 @@ export function generate(seed: number): Program {
       .filter((name, k) => name.mutable || k % 2 === 0)
       .slice(0, columns - 3);
     outputs.push(...shown.map(({ text, type }, k) => statements.output(scope, type, node(type)`${text}`, 3 + k)));
-    if (dice.chance(0.1))
-      outputs.push(statement`outNear[${row}] = Math.${dice.pick(approximated)}(${statements.value("real", scope)});`);
+    const real = (): Tree => statements.value("real", scope);
+    const near = dice.chance(0.8)
+      ? fixed`${dice.pick(approximated)}(${real()})`
+      : fixed`${dice.pick(["pow", "atan2", "hypot"])}(${real()} + 0, ${real()} + 0)`;
+    if (dice.chance(0.12)) outputs.push(statement`outNear[${row}] = Math.${near};`);
   }
   const ending = folds ? fixed`return ${folding.contribution(scope)};` : "";
   const body = fixed`${head}\n${declarations}\n${work}\n${block(outputs)}\n${ending}\n}`;
@@ -141,6 +148,7 @@ export function generate(seed: number): Program {
     tame: style.tame,
     reducer: folding.reducer,
     minifier: dice.pick(["none", "none", "esbuild", "terser"] as const),
+    unchecked: dice.chance(0.1),
     route: dice.chance(0.05) ? "closure" : "functor",
     functions: fixed`${helpers}\nreturn [${body}${write}];`,
   };

@@ -50,6 +50,14 @@ export const inner = (scope: Scope, changes: Partial<Scope> = {}): Scope => ({
   ...changes,
 });
 
+/** Lets code use elements of its own row as variables. `twin` is another view of `outInt`. */
+export function withOwnElements(scope: Scope): Scope {
+  for (const view of scope.row ? ["outInt", "twin", "outShort"] : []) {
+    scope.names.unshift({ text: `${view}[${scope.row}]`, type: "whole", mutable: true });
+  }
+  return scope;
+}
+
 /** The inside of a function, which reads its surroundings but does not change them. */
 export const enclosed = (scope: Scope, changes: Partial<Scope> = {}): Scope => ({
   names: scope.names.map((name) => ({ ...name, mutable: false })),

@@ -100,6 +100,14 @@ export class Statements {
       [scope.loops < deepestLoop ? 4 * nests : 0, () => this.#loop(scope, depth)],
       [0.7 * nests, () => this.#switch(scope, depth)],
       [
+        0.7 * nests,
+        () => {
+          const name = this.fresh("g");
+          const changing = body({ jumps: [], returns: "nothing", level: undefined });
+          return statement`const ${name} = () => {\n${changing}\n};\n${name}();\nif (${test()}) ${name}();`;
+        },
+      ],
+      [
         0.5 * nests,
         () => {
           const label = this.fresh("L");
@@ -161,6 +169,25 @@ export class Statements {
     const either = (): Tree => this.value(dice.chance(0.7) ? "whole" : "real", scope);
     const type = this.anyType();
     return dice.choose(
+      [
+        1,
+        () => {
+          const [name, operation] = [this.fresh("v"), dice.pick(["Add", "Xor", "Max", "Exchange", "CompareExchange"])];
+          const expected = operation === "CompareExchange" ? fixed`${this.value("whole", scope, 0)} & 1, ` : "";
+          const made = statement`const ${name} = outInt.atomic${operation}(${row}, ${expected}${this.value("whole", scope)} | 0);`;
+          scope.names.push({ text: name, type: "whole" });
+          return made;
+        },
+      ],
+      [
+        0.4,
+        () =>
+          statement`realSums.atomicAdd(${this.expressions.index("5", scope, 1)}, ((${this.value("whole", scope)} & 7) - 3) * 0.5);`,
+      ],
+      [
+        this.style.bigints ? 1 : 0,
+        () => statement`bigSums.atomicAdd(${this.expressions.index("5", scope, 1)}, ${this.value("wide", scope)});`,
+      ],
       [3, () => this.output(scope, type, this.value(type, scope), dice.integer(0, 2))],
       [
         3,
@@ -211,6 +238,28 @@ export class Statements {
           const made = statement`const ${name} = [${given(element)}, ${given(element)}, ${given(element)}];`;
           scope.arrays.push({ text: name, length: `${name}.length`, type: element, mutable: true });
           return made;
+        },
+      ],
+      [
+        1.5,
+        () => {
+          const range = `[shift, ${dice.pick(["20 + few", "30, 3", "39, 2"])}]`;
+          const part = dice.chance(0.6)
+            ? fixed`ints.subview(${range})`
+            : fixed`grid[${this.expressions.index("3", scope, 1)}]`;
+          scope.arrays.push({ text: name, length: `${name}.size`, type: "whole" });
+          return statement`const ${name} = ${part};`;
+        },
+      ],
+      [
+        1,
+        () => {
+          const made = statement`const ${name} = { base: ${given("whole")}, get twice() { return this.base + this.base; }, add(n) { this.base += n; return this.base; } };`;
+          scope.names.push(
+            { text: `${name}.twice`, type: "whole" },
+            { text: `${name}.base`, type: "whole", mutable: true },
+          );
+          return statement`${made}\n${name}.add(${given("whole")});`;
         },
       ],
       [

@@ -52,7 +52,7 @@ function kernelMaker(program: Program, names: readonly string[]): (captures: unk
 function launch(program: Program, { begin, end }: Inputs, [body, write]: Any[]): Promise<unknown> | undefined {
   const { pattern } = program;
   const label = `fuzz ${program.seed}`;
-  const options = { precision: program.single ? "f32" : "f64" } as const;
+  const options = { precision: program.single ? "f32" : "f64", unchecked: program.unchecked } as const;
   let policy: Any = granum.rangePolicy(begin, end, options);
   if (pattern === "grid") policy = granum.mdRangePolicy([0, 0], [end, gridColumns], options);
   if (pattern === "team" || pattern === "teamReduce") policy = granum.teamPolicy(end, { ...options, teamSize });
@@ -75,6 +75,7 @@ async function run(program: Program, inputs: Inputs, make: (captures: unknown[])
     i32: granum.i32,
     ...Object.fromEntries(views.map(({ name, view }) => [name, view])),
   };
+  captures.twin = (captures.outInt as Any)?.subview(granum.ALL);
   try {
     const result = await launch(program, inputs, make(namesOf(inputs).map((name) => captures[name])));
     const outputs: Record<string, Elements> = {};
@@ -94,6 +95,7 @@ const namesOf = (inputs: Inputs): string[] => [
   ...Object.keys(inputs.views),
   ...reducerNames,
   "i32",
+  "twin",
 ];
 
 /** Bit for bit, but for the sign of a zero. */
@@ -132,7 +134,7 @@ function compare(
   }
   if (fault) return undefined;
   for (const [name, elements] of Object.entries(actual.outputs)) {
-    if (free.size > 0 && (name === "sums" || name === "peaks")) continue;
+    if (free.size > 0 && !name.startsWith("out")) continue;
     const width = inputs.views[name].extents[1] ?? 1;
     for (let k = 0; k < elements.length; k++) {
       const agrees = (outcome: Outcome | undefined): boolean =>
@@ -169,9 +171,11 @@ export async function attempt(program: Program, mostLaunches: number, tally?: Ta
     if (tally) tally.launches++;
     if (tally && expected.faults.size > 0) tally.faulting++;
 
+    // Rounding that a space is free to do differently could move an index out of range.
+    const unchecked = program.unchecked && expected.faults.size === 0 && expected.inexactRows.size === 0;
     let failure: Failure | undefined;
     try {
-      const actual = await run(program, inputs, make);
+      const actual = await run({ ...program, unchecked }, inputs, make);
       failure = compare(program, inputs, actual, expected, undefined);
       if (failure && !program.single)
         failure = compare(program, inputs, actual, expected, plainOutcome(program, inputs));
