@@ -49,7 +49,7 @@ export function reduceByKey<K extends DType, V extends DType>(
       job.requireRoom(valuesOut, runs);
       const into = job.temporary(struct({ has: i32, value: struct({ runs: i32, tail: value.dtype }) }), []);
       const reducer = joining({ runs: 0, tail: value.dtype.zero }, extend);
-      parallelScan(
+      parallelScan<Maybe<Stretch>>(
         job.label,
         job.range(key.size),
         (i) => ({ has: 1, value: { runs: startsRun(i) ? 1 : 0, tail: value[i] } }),

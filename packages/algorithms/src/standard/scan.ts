@@ -44,7 +44,7 @@ function scan(name: string, given: View<DType>, written: View<DType>, how: Scan,
       else target[i] = initial as number;
     };
     const into = job.temporary(struct({ has: i32, value: target.dtype }), []);
-    parallelScan(job.label, range, (i): Maybe<number> => ({ has: 1, value: valueAt(i) }), writePrefix, {
+    parallelScan<Maybe<number>>(job.label, range, (i): Maybe<number> => ({ has: 1, value: valueAt(i) }), writePrefix, {
       into,
       reducer: joining(target.dtype.zero, join),
     });
