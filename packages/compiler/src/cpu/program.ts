@@ -131,6 +131,6 @@ export interface WasmOptions {
 /** Exports each entry under its name. Addresses are passed as plain numbers, with memory64 too. */
 export interface WasmModule {
   readonly bytes: Uint8Array<ArrayBuffer>;
-  /** Often empty. The host keeps a copy in the heap for as long as it keeps the kernel. */
+  /** The host keeps a copy in the heap for as long as it keeps the kernel. */
   readonly constants: Uint8Array;
 }

@@ -9,7 +9,7 @@ import {
   threadIndexByteOffset,
 } from "./program.js";
 
-export const alignUp = (bytes: number, alignment: number): number => Math.ceil(bytes / alignment) * alignment;
+const alignUp = (bytes: number, alignment: number): number => Math.ceil(bytes / alignment) * alignment;
 
 export function regionBuffer(
   name: string,

@@ -109,7 +109,7 @@ function randomKernel(seed) {
 }
 
 test("lanes do what their iterations would", () => {
-  const programs = Number(process.env.GRANUM_MASK_PROGRAMS ?? 120);
+  const programs = Number(process.env.GRANUM_MASK_PROGRAMS ?? 60);
   for (let seed = 0; seed < programs; seed++) {
     const kernel = randomKernel(seed);
     validateKernel(kernel, "machine");

@@ -3,7 +3,6 @@
 import {
   type Buffer,
   type Call,
-  type ConstantBuffer,
   call,
   convert,
   type Expr,
@@ -15,38 +14,16 @@ import {
   Rewriter,
   type Statement,
   type SystemBuffer,
-  scalarBytes,
   sub,
 } from "../../ir/index.js";
 import { type ArgumentSlots, lowestAddress, type RegionBuffer } from "../program.js";
-import { alignUp } from "../regions.js";
 import { lowerAtomic } from "./atomics.js";
-import { type Bytes, littleEndian, valueTypeOf } from "./bytes.js";
+import type { ConstantPool } from "./constants.js";
 import { sumOf } from "./sums.js";
 
 /** The index of an access to this is an address, to which `byteOffset` is added. */
 export interface HeapBuffer extends SystemBuffer {
   readonly byteOffset: number;
-}
-
-/** The constant buffers of a module, one after another. */
-export class ConstantPool {
-  readonly bytes: Bytes = [];
-  readonly #offsets = new Map<ConstantBuffer, number>();
-
-  offsetOf(buffer: ConstantBuffer): number {
-    let offset = this.#offsets.get(buffer);
-    if (offset === undefined) {
-      offset = alignUp(this.bytes.length, 16);
-      this.#offsets.set(buffer, offset);
-      const type = valueTypeOf(buffer.scalar === "f32" || buffer.scalar === "f64" ? buffer.scalar : "i64");
-      for (const [k, element] of buffer.data.entries()) {
-        while (this.bytes.length < offset + k * buffer.pitch) this.bytes.push(0);
-        this.bytes.push(...littleEndian(type, element).slice(0, scalarBytes[buffer.scalar]));
-      }
-    }
-    return offset;
-  }
 }
 
 /** Neighbours on the left, as in a stencil, share the pointer of the element itself. */
@@ -98,7 +75,7 @@ export class Addressing extends Rewriter {
 
   #start(buffer: Buffer): [base: Expr, byteOffset: number] {
     if (buffer.kind === "view") return [this.#base(this.slots.views + buffer.view), buffer.byteOffset];
-    if (buffer.kind === "constant") return [this.#base(this.slots.constants), this.pool.offsetOf(buffer)];
+    if (buffer.kind === "constant") return [this.#base(this.slots.constants), this.pool.offsetOfBuffer(buffer)];
     const { role, byteOffset } = buffer as RegionBuffer;
     return [this.#base(role === "partials" || role === "logs" ? this.slots[role] : role), byteOffset];
   }

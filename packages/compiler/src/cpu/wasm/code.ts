@@ -11,7 +11,7 @@ import {
   valueTypeOf,
   valueTypes,
 } from "./bytes.js";
-import { constants, control, prefixes, simd } from "./opcodes.js";
+import { constants, control, prefixes } from "./opcodes.js";
 
 /** Writes instructions that leave one value on the stack. A `cheap` one only names a local or a constant. */
 export type Push = (() => void) & { cheap?: boolean };
@@ -55,14 +55,6 @@ export class Code {
     this.byte(constants[valueType]);
     if (valueType === "f32" || valueType === "f64") this.byte(...littleEndian(valueType, value));
     else signed(BigInt.asIntN(valueType === "i32" ? 32 : 64, BigInt(value)), this.#bytes);
-  }
-
-  /** Building one takes an engine several instructions, so each is made once. */
-  vectorConstant(bytes: Bytes): Push {
-    return this.once(`v${bytes}`, "v128", () => {
-      this.vector(simd.constant);
-      this.byte(...bytes);
-    });
   }
 
   /** A local that nothing else has used. */

@@ -1,8 +1,10 @@
 // Writes expressions, and remembers the locals that hold those which have a name.
+import { argsIf } from "../../ir/fold-lanes.js";
 import type { Call, Expr, MachineType, Operation, Parameter } from "../../ir/index.js";
-import { valueTypeOf } from "./bytes.js";
+import { type Bytes, valueTypeOf } from "./bytes.js";
 import type { Code, Push } from "./code.js";
-import { control, loads } from "./opcodes.js";
+import type { ConstantPool } from "./constants.js";
+import { control, loads, simd } from "./opcodes.js";
 import type { Vector } from "./registers.js";
 import { constantOperand, fromHost, type Operand, scalarOperation } from "./scalar.js";
 import { VectorWriter } from "./vector.js";
@@ -11,6 +13,8 @@ import { VectorWriter } from "./vector.js";
 export interface Surroundings {
   readonly arguments: Push;
   readonly workspace: Push;
+  readonly pool: ConstantPool;
+  readonly poolAddress: Expr;
   /** Function numbers, by routine name. */
   readonly routines: ReadonlyMap<string, number>;
 }
@@ -28,7 +32,7 @@ export class ExpressionWriter {
     private readonly code: Code,
     private readonly surroundings: Surroundings,
   ) {
-    this.vectors = new VectorWriter(code);
+    this.vectors = new VectorWriter(code, (bytes) => this.#vectorConstant(bytes));
   }
 
   /** Names given inside `write` end with it, and their locals are free again. */
@@ -77,6 +81,11 @@ export class ExpressionWriter {
     if (expr.kind !== "operation") throw new Error(`WebAssembly cannot take a ${expr.kind} as a vector here.`);
     if (expr.op === "pack") return this.vectors.pack(this.#scalarOperands(expr));
     if (expr.op === "splat") return this.#splat(expr.args[0], expr.lanes);
+    const negated = expr.op === "and" ? expr.args.findIndex((arg) => argsIf(arg, "not")) : -1;
+    if (negated >= 0 && !this.#vectors.has(expr.args[negated].key)) {
+      const [cleared] = argsIf(expr.args[negated], "not") as Expr[];
+      return this.vectors.andNot(this.vector(expr.args[1 - negated]), this.vector(cleared));
+    }
     const args = expr.args.map((arg) => (arg.lanes === 1 ? this.#splat(arg, expr.lanes) : this.vector(arg)));
     return this.vectors.operation(expr.op, typeOf(expr), args);
   }
@@ -85,6 +94,17 @@ export class ExpressionWriter {
     const operand = this.scalar(expr);
     const kept = { ...operand, push: this.code.keep(valueTypeOf(expr.type), operand.push) };
     return { ...this.vectors.splat(kept, lanes), scalar: kept };
+  }
+
+  /** An engine builds a constant of its own with several instructions, often inside a loop. One that is loaded stays put. */
+  #vectorConstant(bytes: Bytes): Push {
+    const { code } = this;
+    const { pool, poolAddress } = this.surroundings;
+    return code.once(bytes.join(), "v128", () => {
+      this.scalar(poolAddress).push();
+      code.vector(simd.load);
+      code.memoryArgument(16, pool.offsetOfVector(bytes));
+    });
   }
 
   #scalarOperands(expr: Operation | Call): Operand[] {

@@ -1,11 +1,12 @@
 // Writes a lowered program as a WebAssembly module.
-import type { Block, Expr, Value } from "../../ir/index.js";
+import { type Block, type Expr, parameter, type Value } from "../../ir/index.js";
 import { schedule } from "../../passes/index.js";
 import { Refusal } from "../../source.js";
 import type { CpuProgram, WasmModule, WasmOptions } from "../program.js";
-import { Addressing, ConstantPool } from "./addresses.js";
+import { Addressing } from "./addresses.js";
 import { type Bytes, list, name, sized, unsigned, type ValueType, valueTypeOf, valueTypes } from "./bytes.js";
 import { Code, type Push } from "./code.js";
+import { ConstantPool } from "./constants.js";
 import { ExpressionWriter } from "./expressions.js";
 import { FunctionWriter } from "./function.js";
 import { simd } from "./opcodes.js";
@@ -63,6 +64,7 @@ function memoryImport({ shared, memory64 }: WasmOptions): Bytes {
 export function emitWasm(program: CpuProgram, options: WasmOptions): WasmModule {
   const pool = new ConstantPool();
   const pointer = options.memory64 ? "i64" : "u32";
+  const poolAddress = parameter(pointer, program.slots.constants, "constants");
   const routines = new Map(program.routines.map((routine, k) => [routine.name, program.entries.length + k]));
 
   /** Every function takes the addresses of the arguments and the workspace first: an entry as f64s, from the host. */
@@ -73,7 +75,13 @@ export function emitWasm(program: CpuProgram, options: WasmOptions): WasmModule 
       if (result) return code.get(local);
       return code.once(`address${local}`, valueTypeOf(pointer), fromHost(code, pointer, code.get(local)));
     };
-    const exprs = new ExpressionWriter(code, { arguments: address(0), workspace: address(1), routines });
+    const exprs = new ExpressionWriter(code, {
+      arguments: address(0),
+      workspace: address(1),
+      pool,
+      poolAddress,
+      routines,
+    });
     for (const [k, parameter] of parameters.entries()) exprs.nameScalar(parameter, code.get(2 + k));
 
     const addressing = new Addressing(program.slots, pool, options.memory64);

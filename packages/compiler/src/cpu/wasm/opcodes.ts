@@ -82,7 +82,6 @@ export const simd = {
   load16x4: { i16: 3, u16: 4 },
   loadSplat: { 32: 9, 64: 10 },
   store: 11,
-  constant: 12,
   shuffle: 13,
   splat: { i32: 17, i64: 18, f32: 19, f64: 20 },
   extractLane: { i32: 27, i64: 29, f32: 31, f64: 33 },

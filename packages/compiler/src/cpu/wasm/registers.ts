@@ -1,7 +1,7 @@
 // A vector of any length as 128-bit registers, and the ways to build one, take it apart and change its lanes' width.
 import { isWide, type MachineType } from "../../ir/index.js";
 import { upTo } from "../statements.js";
-import { littleEndian, valueTypeOf } from "./bytes.js";
+import { type Bytes, littleEndian, valueTypeOf } from "./bytes.js";
 import type { Code, Push } from "./code.js";
 import { simd } from "./opcodes.js";
 import { constantOperand, type Operand, scalarOperation } from "./scalar.js";
@@ -26,7 +26,10 @@ const laneType = ({ type, bits }: Pick<Vector, "type" | "bits">): "i32" | "i64" 
   type === "bool" && bits === 64 ? "i64" : valueTypeOf(type);
 
 export class Registers {
-  constructor(readonly code: Code) {}
+  constructor(
+    readonly code: Code,
+    private readonly vectorConstant: (bytes: Bytes) => Push,
+  ) {}
 
   instruction(opcode: number, ...args: Push[]): Push {
     return () => {
@@ -66,7 +69,7 @@ export class Registers {
     const type = valueTypeOf(operands[0].type);
     if (operands.every(({ value }) => value !== undefined)) {
       const filled = upTo(128 / bitsOfType(type)).map((k) => operands[k] ?? operands[0]);
-      return this.code.vectorConstant(filled.flatMap(({ value }) => littleEndian(type, value as number)));
+      return this.vectorConstant(filled.flatMap(({ value }) => littleEndian(type, value as number)));
     }
     return () => {
       for (const [k, operand] of operands.entries()) {

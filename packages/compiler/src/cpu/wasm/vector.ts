@@ -14,6 +14,10 @@ export class VectorWriter extends Registers {
     return this.#special(name, type, args) ?? this.#direct(name, type, args) ?? this.#byLane(name, type, args);
   }
 
+  andNot(a: Vector, b: Vector): Vector {
+    return this.#each(simd.andNot, a.type, this.#alike(a, b));
+  }
+
   #each(opcode: number, type: MachineType, args: readonly Vector[]): Vector {
     const { lanes, bits, parts } = args[0];
     return {
@@ -33,9 +37,14 @@ export class VectorWriter extends Registers {
       const count = this.code.keep("i32", scalarOperation(this.code, "convert", "i32", [b.scalar]).push);
       return this.#each(opcode, type, [a, { ...a, parts: a.parts.map(() => count) }]);
     }
-    if (a.type !== "bool" || !b || a.bits === b.bits) return this.#each(opcode, type, args);
+    return this.#each(opcode, type, b ? this.#alike(a, b) : args);
+  }
+
+  /** Only masks can differ in width. */
+  #alike(a: Vector, b: Vector): Vector[] {
+    if (a.bits === b.bits) return [a, b];
     const bits = a.scalar ? b.bits : b.scalar ? a.bits : this.maskBits();
-    return this.#each(opcode, type, [this.resize(a, bits), this.resize(b, bits)]);
+    return [this.resize(a, bits), this.resize(b, bits)];
   }
 
   #byLane(name: Op, type: MachineType, args: readonly Vector[]): Vector {
