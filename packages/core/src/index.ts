@@ -1,5 +1,5 @@
 // The public surface of @granum/core.
-export { ALL, constant, type ErrorCode, GranumError, mulAdd, threadIndex } from "@granum/compiler";
+export { ALL, constant, type ErrorCode, GranumError, isSinglePrecision, mulAdd, threadIndex } from "@granum/compiler";
 export { bits, complex, special } from "@granum/compiler/maths";
 export { deepCopy, toArray } from "./copy/deep-copy.js";
 export type { ScalarArray } from "./dtypes/codec.js";

@@ -21,6 +21,7 @@ import {
   parallelScan,
   type Reducer,
   reducer,
+  resize,
   Sum,
   struct,
   teamPolicy,
@@ -74,6 +75,10 @@ parallelFor("teams", teamPolicy(2), (team) => {
   is<View<f64, 2>>()(team.perThread(f64, [4]));
 });
 
+parallelFor("extents", A.extents, (i, j) => is<[number, number]>()([i, j] as [typeof i, typeof j]));
+export function like<D extends DType, R extends number>(source: View<D, R>): number[] {
+  return resize(source, source.extents).extents.map((extent) => extent + 1);
+}
 export const plain: Reducer<number> = Max;
 export const anyScalar: View<DType<number>, 2> = A;
 export function copy<D extends DType, R extends number>(to: View<D, R>, from: View<D, R>): Promise<void> {

@@ -73,7 +73,8 @@ export function interpret(launch: LaunchState, variant: Variant<CompiledKernel>,
   const stopsAtNaN = chosen.stopAtNaN ?? debugging().has("nan");
   const runner = new Runner(stopsAtNaN, foldsUnsigned(kernel));
   const monitor = new Monitor(space, runner.strands, readOnlyLeases(launch, variant), stopsAtNaN);
-  const { index } = hostThread;
+  const outer = { ...hostThread };
+  hostThread.isSingle = kernel.precision === "f32";
   hostThread.index = () => runner.strands.threadIndex();
   const start = performance.now();
   try {
@@ -81,7 +82,7 @@ export function interpret(launch: LaunchState, variant: Variant<CompiledKernel>,
   } catch (error) {
     throw located(error, launch.label, kernel);
   } finally {
-    hostThread.index = index;
+    Object.assign(hostThread, outer);
     launch.timed?.((performance.now() - start) / 1000);
   }
 }

@@ -13,6 +13,8 @@ export type Tuple<T, N extends number, K extends T[] = []> = number extends N
   : K["length"] extends N
     ? K
     : Tuple<T, N, [...K, T]>;
+/** One number for each dimension. It is known to be an array even where `Rank` is generic. */
+export type PerDimension<Rank extends number> = Extract<Readonly<Tuple<number, Rank>>, readonly number[]>;
 /** One index, which drops its dimension; `ALL`; or a half-open range. */
 export type Slice = number | typeof ALL | readonly [begin: number, end: number, step?: number];
 /** The rank of a subview with these slices. */
@@ -34,9 +36,9 @@ export interface View<D extends DType = f64, Rank extends number = 1> extends Di
   readonly label: string;
   readonly dtype: D;
   readonly rank: Rank;
-  readonly extents: Readonly<Tuple<number, Rank>>;
+  readonly extents: PerDimension<Rank>;
   /** In elements. The view of a field counts in the struct's elements. */
-  readonly strides: Readonly<Tuple<number, Rank>>;
+  readonly strides: PerDimension<Rank>;
   readonly size: number;
   readonly layout: "right" | "left" | "stride";
   readonly memory: MemorySpace;
