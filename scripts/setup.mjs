@@ -27,7 +27,15 @@ export function install() {
   const modified = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (modified("node_modules/.package-lock.json") >= modified("package-lock.json")) return;
   console.log("Installing dependencies");
-  const words = ["install", "--no-save", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"];
+  const words = [
+    "install",
+    "--no-save",
+    "--include=dev",
+    "--prefer-offline",
+    "--no-audit",
+    "--no-fund",
+    "--loglevel=error",
+  ];
   if (!run("npm", words)) stop("Installing failed: see npm's message above.");
 }
 
