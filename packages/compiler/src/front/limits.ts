@@ -18,3 +18,6 @@ export const maxTableLength = 256;
 export const maxLocalBytes = 64 * 1024;
 /** Bytes in one scratch or per-thread view, for the whole team. */
 export const maxScratchBytes = 64 * 1024 * 1024;
+/** Keys and buckets in one `team.countingSort`. */
+export const maxRankedKeys = 16_384;
+export const maxBuckets = 256;

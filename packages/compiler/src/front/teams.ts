@@ -2,11 +2,11 @@
 import { convert, eq, i32, number, or } from "../ir/build.js";
 import { type Expr, nextSerial } from "../ir/expr.js";
 import type { Level } from "../ir/statement.js";
-import { type Scalar, scalarBytes } from "../ir/types.js";
+import { type Scalar as ScalarName, scalarBytes } from "../ir/types.js";
 import { invoke } from "./calls.js";
 import { toLength, toNumber, toText } from "./coerce.js";
 import type { Context } from "./context.js";
-import { buffersOf, ownBuffer } from "./indexed.js";
+import { buffersOf, flatArray, index, ownBuffer, storeElement, take } from "./indexed.js";
 import {
   type Indexed,
   isNothing,
@@ -15,10 +15,11 @@ import {
   type Members,
   method,
   nothing,
+  type Scalar,
   scalar,
   type Team,
 } from "./known.js";
-import { maxScratchBytes } from "./limits.js";
+import { maxBuckets, maxRankedKeys, maxScratchBytes } from "./limits.js";
 import { getField, isList, itemsOf, keysOf } from "./members.js";
 import { buildPattern } from "./patterns.js";
 
@@ -72,7 +73,7 @@ function membersFor(cx: Context, dtype: Known, kind: "scratch" | "perThread", le
   }
   const name = toText(cx, getField(cx, dtype, "name"), "A dtype's name");
   if (!Object.hasOwn(scalarBytes, name)) cx.refuse(`"${name}" is no dtype.`, "Pass one such as f64 or i32.");
-  return ownBuffer(kind, kind, name as Scalar, length);
+  return ownBuffer(kind, kind, name as ScalarName, length);
 }
 
 function scratch(
@@ -104,6 +105,40 @@ function scratch(
   };
 }
 
+/** The keys go to scratch, one collective turns them into positions there, and the buckets' starts follow them. */
+function countingSort(
+  cx: Context,
+  [size = nothing, range = nothing, key = nothing, write = nothing]: readonly Known[],
+): Indexed {
+  requireTeamLevel(cx, "countingSort");
+  const count = toLength(cx, size, "The count of team.countingSort");
+  const buckets = toLength(cx, range, "The number of buckets");
+  if (count > maxRankedKeys || buckets < 1 || buckets > maxBuckets) {
+    cx.refuse(
+      `team.countingSort takes up to ${maxRankedKeys} keys and from 1 to ${maxBuckets} buckets.`,
+      "Sort larger keys digit by digit.",
+    );
+  }
+  const buffer = ownBuffer("scratch", "positions", "i32", count + buckets + 1);
+  const cells = flatArray(buffer, buffer.length, "The view of starts");
+  const each = (body: (j: Scalar) => unknown): void => {
+    const run = method((_, [j]) => {
+      body(j as Scalar);
+      return nothing;
+    });
+    cx.emit(buildPattern(cx, { level: "team", begin: [i32(0)], end: [i32(count)], body: run }).pattern);
+  };
+  cx.emit({ kind: "allocate", buffer, uninitialised: true });
+  each((j) => {
+    const parts = ["team.countingSort has no bucket ", ": it has ", "."];
+    const bucket = cx.bound(toNumber(cx, invoke(cx, key, [j])), i32(buckets), parts);
+    storeElement(cx, take(cx, cells, j.expr), scalar(convert("number", bucket)));
+  });
+  cx.emit({ kind: "target", name: "countingSort", buffer, args: [i32(count), i32(buckets)], results: [] });
+  each((j) => invoke(cx, write, [j, index(cx, cells, j.expr)]));
+  return { ...cells, family: "view", offset: i32(count), extents: [i32(buckets + 1)] };
+}
+
 export function teamMember(cx: Context, team: Team, name: string): Known {
   switch (name) {
     case "leagueRank":
@@ -129,6 +164,8 @@ export function teamMember(cx: Context, team: Team, name: string): Known {
         cx.emit(buildPattern(cx, { level: "ranks", begin: [i32(0)], end: [i32(team.size)], body }).pattern);
         return nothing;
       });
+    case "countingSort":
+      return method((_, args) => countingSort(cx, args));
     case "barrier":
       return method(() => {
         requireTeamLevel(cx, name);

@@ -167,7 +167,12 @@ export interface Pattern {
   readonly span?: Span;
 }
 
-/** An effect that only one family of targets knows, such as a barrier or a shuffle. Passes keep it, and keep its place. */
+/**
+ * An effect that a target lowers in its own way, such as a barrier or a shuffle. Passes keep it, and keep its place.
+ * The front end emits one, "countingSort", in a league's body. Its arguments are the constants `count` and `buckets`.
+ * It replaces the first `count` elements of its i32 buffer, which are keys below `buckets`, with their positions in a
+ * stable sort, and fills the next `buckets + 1` with the position at which each bucket starts.
+ */
 export interface Target {
   readonly kind: "target";
   readonly name: string;
