@@ -52,6 +52,7 @@ onEverySpace("bigint", () => {
     expect(await parallelReduce("sum", 300, (i) => x[i])).toBe(values.reduce((a, b) => a + b));
     expect(await parallelReduce("ends", 300, (i) => x[i], MinMax)).toEqual({ min: values[0], max: values[299] });
     expect(await parallelReduce("unsigned", 3, (i) => y[i], Max)).toBe(2n ** 63n + 4n);
+    expect(await parallelReduce("none", 0, (i) => y[i], Max)).toBe(0n);
     expect(await parallelReduce("or", 3, (i) => y[i], BOr)).toBe(2n ** 63n + 15n);
   });
 

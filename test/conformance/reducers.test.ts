@@ -164,6 +164,12 @@ onEverySpace("reducers", (space) => {
     expect(await run(0)).toEqual({ count: 0, powers: [0, 0], inner: { half: 0 } });
   });
 
+  it("locates member by member", async () => {
+    const run = (n) => parallelReduce("members", n, (i) => ({ up: i + 1, pair: [-i - 1] }), MinLoc);
+    expect(await run(5)).toEqual({ up: { value: 1, loc: 0 }, pair: [{ value: -5, loc: 4 }] });
+    expect((await run(0)).pair).toEqual([{ value: Infinity, loc: -1 }]);
+  });
+
   it("combines several reductions, nested too", async () => {
     const values = randomIntegers(1500, 4);
     const x = viewFrom("x", f64, values);

@@ -222,6 +222,39 @@ onEverySpace("teams", (space) => {
     expect(total).toBe(sum(scanned.map((line, l) => line[12] + sum(line.slice(0, l % 11)))));
   });
 
+  it.each([
+    [5, 3, 77],
+    [256, 256, 1500],
+  ])("sorts by counting in teams of %i, with %i buckets", async (teamSize, buckets, count) => {
+    const data = randomIntegers(2 * count, 8, 0, buckets);
+    const keys = viewFrom("keys", i32, data, { extents: [2, count] });
+    const [order, starts] = [view("order", i32, [2, count]), view("starts", i32, [2, buckets + 1])];
+    const run = (shift) =>
+      parallelFor("sort", teamPolicy(2, { teamSize }), (team) => {
+        const t = team.leagueRank;
+        const first = team.countingSort(
+          count,
+          buckets,
+          (j) => keys[t][j] + shift,
+          (j, position) => {
+            order[t][position] = j;
+          },
+        );
+        team.parallelFor(buckets + 1, (bucket) => {
+          starts[t][bucket] = first[bucket];
+        });
+      });
+    run(0);
+    const rows = [data.slice(0, count), data.slice(count)];
+    expect(await elementsOf(order)).toEqual(
+      rows.flatMap((row) => tabulate(count, (j) => j).sort((a, b) => row[a] - row[b])),
+    );
+    expect(await elementsOf(starts)).toEqual(
+      rows.flatMap((row) => tabulate(buckets + 1, (bucket) => row.filter((key) => key < bucket).length)),
+    );
+    await expectError(() => run(1), "bounds", `has no bucket ${buckets}: it has ${buckets}`);
+  });
+
   it("runs more teams than one dispatch dimension has", async () => {
     const n = space.name === "debug" ? 700 : 66_001;
     expect(await parallelReduce("league", teamPolicy(n, { teamSize: 2 }), (team) => team.leagueRank)).toBe(

@@ -23,7 +23,11 @@ function readOnlyLeases({ views }: LaunchState, { kernel, writes }: Variant<Comp
 }
 
 /** A bigint does not say whether it is an i64 or a u64, and the identities of Min and Max depend on that. */
-function foldsUnsigned(kernel: Kernel): boolean {
+function foldsUnsigned(kernel: Kernel, { views }: LaunchState): boolean {
+  const scalars = views
+    .slice(0, kernel.viewCount)
+    .flatMap(({ element }) => element.scalars.map(({ scalar }) => scalar));
+  if (scalars.includes("u64") && !scalars.includes("i64")) return true;
   const foldsU64 = (statement: Statement): boolean =>
     statement.kind === "pattern" && statement.fold?.results.some(({ type }) => type === "u64") === true;
   return someStatement([kernel.pattern], foldsU64);
@@ -71,7 +75,7 @@ function located(error: unknown, label: string, kernel: Kernel): GranumError {
 export function interpret(launch: LaunchState, variant: Variant<CompiledKernel>, space: Space): unknown {
   const { kernel } = variant;
   const stopsAtNaN = chosen.stopAtNaN ?? debugging().has("nan");
-  const runner = new Runner(stopsAtNaN, foldsUnsigned(kernel));
+  const runner = new Runner(stopsAtNaN, foldsUnsigned(kernel, launch));
   const monitor = new Monitor(space, runner.strands, readOnlyLeases(launch, variant), stopsAtNaN);
   const outer = { ...hostThread };
   hostThread.isSingle = kernel.precision === "f32";

@@ -19,10 +19,10 @@ export interface Folder {
 
 const isLeaf = (value: Value): boolean => typeof value !== "object";
 
-function mapLeaves(leaf: (a: Value, b: Value) => Value, a: Value, b: Value = a): Value {
-  if (isLeaf(a)) return leaf(a, b);
-  if (Array.isArray(a)) return a.map((item, place) => mapLeaves(leaf, item, b[place]));
-  return Object.fromEntries(Object.keys(a).map((name) => [name, mapLeaves(leaf, a[name], b[name])]));
+function mapLeaves(leaf: (a: Value, b: Value) => Value, a: Value, b: Value = a, isEnd = isLeaf): Value {
+  if (isEnd(a)) return leaf(a, b);
+  if (Array.isArray(a)) return a.map((item, place) => mapLeaves(leaf, item, b[place], isEnd));
+  return Object.fromEntries(Object.keys(a).map((name) => [name, mapLeaves(leaf, a[name], b[name], isEnd)]));
 }
 
 const numeric = (value: Value): Value => (typeof value === "bigint" ? value : Number(value));
@@ -57,10 +57,16 @@ function builtIns(unsigned: boolean): Record<BuiltInReducer, Folder> {
       (a, b) => a || b,
       () => false,
     ),
-    MinLoc,
-    MaxLoc,
-    MinMax: combined({ min: Min, max: Max }, (value) => value),
-    MinMaxLoc: combined({ min: MinLoc, max: MaxLoc }, (value) => value),
+    MinLoc: perScalar(MinLoc, isLocated),
+    MaxLoc: perScalar(MaxLoc, isLocated),
+    MinMax: perScalar(
+      combined({ min: Min, max: Max }, (value) => value),
+      ({ min }) => min !== undefined && isLeaf(min),
+    ),
+    MinMaxLoc: perScalar(
+      combined({ min: MinLoc, max: MaxLoc }, (value) => value),
+      ({ min }) => min !== undefined && isLocated(min),
+    ),
   };
 }
 
@@ -69,6 +75,17 @@ function memberwise(lift: (value: Value) => Value, join: Folder["join"], identit
     lift: (value) => mapLeaves(lift, value),
     join: (a, b) => mapLeaves(join, a, b),
     identity: (sample) => mapLeaves(identity, sample),
+  };
+}
+
+const isLocated = ({ value, loc }: Value): boolean => loc !== undefined && isLeaf(value);
+
+/** Applies a reducer of scalars member by member. `isResult` knows that reducer's own results. */
+function perScalar(folder: Folder, isResult: (value: Value) => boolean): Folder {
+  return {
+    lift: (value, place) => mapLeaves((leaf) => folder.lift(leaf, place), value),
+    join: (a, b) => mapLeaves(folder.join, a, b, isResult),
+    identity: (sample) => mapLeaves(folder.identity, sample, sample, isResult),
   };
 }
 

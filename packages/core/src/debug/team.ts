@@ -1,13 +1,15 @@
 // A team in plain JavaScript.
 import { GranumError, type ReducerShape } from "@granum/compiler";
-import type { DType } from "../dtypes/dtype.js";
+import { type DType, i32 } from "../dtypes/dtype.js";
 import { layoutOf } from "../dtypes/layout.js";
 import { allocateUnlisted } from "../memory/allocation.js";
 import type { Space } from "../spaces/space.js";
 import { show } from "../text.js";
+import { boundsFix } from "../views/access.js";
 import { denseStrides, namedOrder, sizeOf } from "../views/box.js";
 import { createWindow } from "../views/record.js";
 import { checkedExtents } from "../views/reshape.js";
+import type { View } from "../views/types.js";
 import { viewOn } from "../views/view.js";
 import type { Value } from "./reducers.js";
 import type { Body, Runner, Write } from "./runner.js";
@@ -21,7 +23,7 @@ function parse<Rest extends unknown[]>(args: unknown[]): [Range, ...Rest] {
   const bad = [...begin, ...end].find((bound) => (bound | 0) !== bound);
   if (bad !== undefined) {
     const fix = "Round it, with Math.floor or Math.ceil.";
-    throw new GranumError("kernel", `A nested pattern's bound is ${show(bad)}, which is no 32-bit integer. ${fix}`);
+    throw new GranumError("kernel", `A nested pattern's bound must be a 32-bit integer, but is ${show(bad)}. ${fix}`);
   }
   const extents = end.map((bound, dimension) => Math.max(0, bound - begin[dimension]));
   return [{ begin, extents }, ...(args.slice(bounded ? 2 : 1) as Rest)];
@@ -29,7 +31,7 @@ function parse<Rest extends unknown[]>(args: unknown[]): [Range, ...Rest] {
 
 /** Its methods are closures, so that a kernel may take them off the team by destructuring. */
 export function debugTeam(runner: Runner, space: Space, leagueRank: number, leagueSize: number, size: number): object {
-  const scratch = (label: string, dtype: DType, shape: readonly number[]): object => {
+  const scratch = (label: string, dtype: DType, shape: readonly number[]): View<DType> => {
     const extents = checkedExtents(label, shape);
     const element = layoutOf(dtype, false);
     const box = {
@@ -53,7 +55,27 @@ export function debugTeam(runner: Runner, space: Space, leagueRank: number, leag
     const [range, body, write, reducer] = parse<[Body, Write, ReducerShape?]>(args);
     return runner.scan(range, noun, body, write, reducer);
   };
+  const countingSort = (count: number, buckets: number, key: Body, write: Body): View<DType> => {
+    const members: number[][] = Array.from({ length: buckets }, () => []);
+    const file = (j: number): void => {
+      const bucket = key(j);
+      if (members[bucket]) members[bucket].push(j);
+      else
+        throw new GranumError("bounds", `team.countingSort has no bucket ${bucket}: it has ${buckets}. ${boundsFix}`);
+    };
+    forEach("iteration", [count, file]);
+    const starts = scratch("bucket starts", i32, [buckets + 1]);
+    const positions: number[] = new Array(count);
+    let next = 0;
+    members.forEach((indices, bucket) => {
+      for (const j of indices.sort((a, b) => a - b)) positions[j] = next++;
+      starts.set(bucket + 1, next);
+    });
+    forEach("iteration", [count, (j: number) => write(j, positions[j])]);
+    return starts;
+  };
   return {
+    countingSort,
     leagueRank,
     leagueSize,
     size,

@@ -41,7 +41,7 @@ class SiteReporter implements Reporter {
     const lines = [`${view === undefined ? "" : `View ${show(view)} `}${textOf(site, words)}`];
     if (site.span) lines.push(describeSpan(site.span));
     // A RangeError that the kernel throws is a "bounds" site too, and brings its own fix.
-    if (view !== undefined || site.parts[0].endsWith("has no index ")) lines.push(boundsFix);
+    if (view !== undefined || /has no (index|bucket) $/.test(site.parts[0])) lines.push(boundsFix);
     return kernelError(site.kind === "bounds" ? "bounds" : "kernel", this.label, lines.join("\n"), { view });
   }
 

@@ -1,5 +1,5 @@
 // The types that kernels are written against: policies, reducers and teams.
-import type { DType } from "../dtypes/dtype.js";
+import type { DType, i32 } from "../dtypes/dtype.js";
 import type { ExecutionSpace } from "../spaces/types.js";
 import type { View } from "../views/types.js";
 
@@ -181,6 +181,17 @@ export interface Team {
   readonly vectorFor: NestedFor;
   readonly vectorReduce: NestedReduce;
   readonly vectorScan: NestedScan;
+  /**
+   * Calls `write` with each `j` below `count` and its position in a stable sort by `key`, which is a whole number below
+   * `buckets`. Gives where each bucket starts, and then `count`. `count` (up to 16,384) and `buckets` (up to 256) must
+   * be known at launch.
+   */
+  countingSort(
+    count: number,
+    buckets: number,
+    key: (j: number) => number,
+    write: (j: number, position: number) => void,
+  ): View<i32>;
   /** Never needed; accepted at team level so that Kokkos code ports line by line. */
   barrier(): void;
   /** Runs `body` once, which is how the team's body runs anyway. */
