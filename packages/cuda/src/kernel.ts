@@ -26,6 +26,9 @@ export class CudaKernel implements CompiledKernel<CudaBlock> {
     try {
       return this.#launch(launch);
     } catch (cause) {
+      // A fold that stopped between two dispatches has left its count of workgroups behind.
+      const { device, queue } = this.context;
+      if (device.isUsable) queue.stream.clear(queue.counter, 4);
       if (!(cause instanceof GranumError)) throw cause;
       const message = `Kernel ${JSON.stringify(launch.label)} could not be launched. ${cause.message}`;
       throw new GranumError(cause.code, message, { kernel: launch.label, cause });
