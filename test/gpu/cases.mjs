@@ -248,6 +248,30 @@ export const cases = {
     return [total, await arrays(x, counts)];
   },
 
+  async "counting sorts, full and ragged"() {
+    const outcomes = [];
+    for (const [teamSize, count, buckets] of [
+      [256, 1024, 256],
+      [7, 45, 10],
+      [100, 333, 200],
+    ]) {
+      const keys = filled(i32, [2, count], 18);
+      const [order, starts] = [view("order", i32, [2, count]), view("starts", i32, [2, buckets + 1])];
+      parallelFor("sort", teamPolicy(2, { teamSize }), (team) => {
+        const t = team.leagueRank;
+        const keyOf = (j) => ((keys[t][j] + 6) * 27 + (j & 1)) % buckets;
+        const found = team.countingSort(count, buckets, keyOf, (j, position) => {
+          order[t][position] = j;
+        });
+        team.parallelFor(buckets + 1, (b) => {
+          starts[t][b] = found[b];
+        });
+      });
+      outcomes.push(await arrays(order, starts));
+    }
+    return outcomes;
+  },
+
   async "scratch that does not fit in workgroup memory"() {
     const x = filled(i32, [100], 16);
     const sums = view("sums", i32, [3]);

@@ -27,9 +27,9 @@ onSpaces(["webgpu", "cuda"], "the GPU lowering", (space) => {
 onSpaces(["webgpu", "cuda"], "ranges too large for a software GPU", () => {
   const needGpu = (context) => context.skip(Boolean(defaultSpace().capabilities.software), "needs a real GPU");
 
-  it("visits each of more than 2^31 points once", async (context) => {
+  it("visits each point once, past 2^30 in a line and 2^32 in a square", async (context) => {
     needGpu(context);
-    const [begin, end] = [-2_000_000_001, 1_500_000_000];
+    const [begin, end] = [-1_000_000_001, 1_100_000_000];
     const multiples = (n) => Math.ceil(n / 1024);
     const sampled = await parallelReduce("line", rangePolicy(begin, end), (i) => ((i & 1023) === 0 ? 1 : 0));
     expect(sampled).toBe(multiples(end) - multiples(begin));

@@ -1,7 +1,23 @@
 // What threads do together. A crew is a workgroup, or some neighbouring lanes of a subgroup, or a single thread.
-import { add, and, type Expr, eq, i32, le, lt, ne, op, select, sub, u32 } from "../ir/index.js";
+import {
+  add,
+  and,
+  type Expr,
+  eq,
+  i32,
+  le,
+  literal,
+  loadedType,
+  lt,
+  ne,
+  type OwnBuffer,
+  op,
+  select,
+  sub,
+  u32,
+} from "../ir/index.js";
 import { count, powerOfTwoAbove, quotient, remainder, scaled, Tuple } from "./code.js";
-import type { Folder } from "./folder.js";
+import { type Folder, itemOf, share } from "./folder.js";
 import type { GpuEffect } from "./program.js";
 import type { StageBuilder } from "./stage.js";
 import { fromWords, type TupleArray, toWords, typesOf } from "./words.js";
@@ -33,6 +49,18 @@ export abstract class Crew {
 
   byLeader(fill: () => void): void {
     this.stage.roles.set(this.stage.if(eq(this.member, u32(0)), fill), "leader");
+  }
+
+  fillWithZeros(buffer: OwnBuffer): void {
+    const { stage, member, size } = this;
+    const zero = literal(loadedType(buffer.scalar), 0);
+    if (buffer.length === 1) {
+      this.byLeader(() => stage.store(buffer, u32(0), zero));
+      return;
+    }
+    const own = share(u32(buffer.length), member, size, false);
+    const rounds = buffer.length % size === 0 ? buffer.length / size : own.rounds;
+    stage.repeat("round", rounds, (round) => stage.store(buffer, itemOf(own, round), zero));
   }
 }
 

@@ -54,6 +54,8 @@ export type GpuEffect =
   | "shuffleXor"
   | "shuffleUp"
   | "shuffle"
+  /** (bool, u32 word) gives that word of the subgroup's votes. All its lanes execute it. Only with subgroups of 32 or more. */
+  | "ballot"
   /** (constant u32 width): a barrier, for all memory, among an aligned group of lanes. */
   | "laneBarrier"
   /** Orders the thread's earlier accesses before its later ones, as the whole device sees them. */

@@ -92,6 +92,8 @@ function effect(target: Target, [result]: readonly string[], context: PrintConte
       return shuffle("__shfl_up_sync");
     case "shuffleXor":
       return shuffle("__shfl_xor_sync");
+    case "ballot":
+      return `const u32 ${result} = __ballot_sync(0xffffffffu, ${args[0]});`;
     case "fault":
       return `recordFault(values.gate, values.faultRecord, values.epoch, values.ticket, ${args.join(", ")});`;
     case "log":

@@ -83,6 +83,14 @@ inline unsigned __shfl_sync(unsigned mask, unsigned value, unsigned lane) {
   __syncwarp(mask);
   return result;
 }
+inline unsigned __ballot_sync(unsigned mask, bool vote) {
+  running->shuffled[threadIdx.x] = vote;
+  __syncwarp(mask);
+  unsigned votes = 0;
+  for (unsigned lane = 0; lane < 32; lane++) votes |= running->shuffled[(threadIdx.x & ~31u) + lane] << lane;
+  __syncwarp(mask);
+  return votes;
+}
 #define __shfl_xor_sync(mask, value, bits) __shfl_sync(mask, value, (threadIdx.x & 31) ^ (bits))
 #define __shfl_up_sync(mask, value, distance) __shfl_sync(mask, value, (threadIdx.x & 31) - (distance))
 

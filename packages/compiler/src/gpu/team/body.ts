@@ -5,9 +5,6 @@ import {
   eq,
   forEachStatement,
   type Label,
-  literal,
-  loadedType,
-  type OwnBuffer,
   type Pattern,
   Rewriter,
   resultsOf,
@@ -17,9 +14,9 @@ import {
 } from "../../ir/index.js";
 import { mapBlocks } from "../../passes/index.js";
 import { variable } from "../code.js";
-import type { Crew } from "../crew.js";
+import { type Crew, Workgroup } from "../crew.js";
 import { escapesOf } from "../faults.js";
-import { itemOf, share } from "../folder.js";
+import { CountingSort } from "./counting-sort.js";
 import { Demand } from "./demand.js";
 import type { Division, Part } from "./parts.js";
 
@@ -88,20 +85,9 @@ export class CrewBody {
       const [begin, end] = statement.fold?.scan ? this.#agreed([statement.begin[0], statement.end[0]]) : [];
       this.lowerPattern(begin && end ? { ...statement, begin: [begin], end: [end] } : statement);
     } else if (statement.kind === "allocate" && statement.buffer.kind === "scratch") {
-      if (!statement.uninitialised) this.#fillWithZeros(statement.buffer);
-    } else this.crew.stage.push(statement);
-  }
-
-  #fillWithZeros(buffer: OwnBuffer): void {
-    const { stage, member, size } = this.crew;
-    const zero = literal(loadedType(buffer.scalar), 0);
-    if (buffer.length === 1) {
-      this.crew.byLeader(() => stage.store(buffer, u32(0), zero));
-      return;
-    }
-    const own = share(u32(buffer.length), member, size, false);
-    const rounds = buffer.length % size === 0 ? buffer.length / size : own.rounds;
-    stage.repeat("round", rounds, (round) => stage.store(buffer, itemOf(own, round), zero));
+      if (!statement.uninitialised) this.crew.fillWithZeros(statement.buffer);
+    } else if (statement.kind === "target") new CountingSort(new Workgroup(this.crew.stage), statement).lower();
+    else this.crew.stage.push(statement);
   }
 
   #section(statements: Block, ends: ReadonlySet<Label>): void {

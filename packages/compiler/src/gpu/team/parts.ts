@@ -28,12 +28,14 @@ import { escapesOf } from "../faults.js";
 export type Part =
   | { readonly kind: "repeated"; readonly statement: Statement }
   | { readonly kind: "section"; readonly statements: Block; readonly ends: ReadonlySet<Label> }
-  /** A pattern, or the allocation of memory that the crew fills together. */
+  /** A pattern, a counting sort, or the allocation of memory that the crew fills together. */
   | { readonly kind: "collective"; readonly statement: Statement }
   | { readonly kind: "control"; readonly statement: Statement; readonly blocks: readonly (readonly Part[])[] };
 
 const isCollective = (s: Statement): boolean =>
-  s.kind === "pattern" || (s.kind === "allocate" && s.buffer.kind !== "local");
+  s.kind === "pattern" ||
+  (s.kind === "target" && s.name === "countingSort") ||
+  (s.kind === "allocate" && s.buffer.kind !== "local");
 
 const isEffect = (s: Statement): boolean =>
   s.kind === "target" ? s.name === "log" : (s.kind === "store" || s.kind === "atomic") && s.buffer.kind !== "local";
