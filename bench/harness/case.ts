@@ -21,6 +21,8 @@ export interface Workload {
   run(): unknown;
   /** What the runs computed. `probe` samples a large output. */
   result(): Promise<ArrayLike<number>> | ArrayLike<number>;
+  /** Peers that run in this process, by name: plain JavaScript, or Granum used another way. */
+  readonly rivals?: Readonly<Record<string, Pick<Workload, "run" | "result">>>;
   /** Freed afterwards. */
   readonly views: readonly { dispose(): void }[];
 }

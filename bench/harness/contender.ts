@@ -12,9 +12,9 @@ export interface Contender {
   close(): Promise<void>;
 }
 
-export function granumContender(workload: Workload): Contender {
+export function granumContender(workload: Workload, name = "Granum"): Contender {
   return {
-    name: "Granum",
+    name,
     async time(runs: number): Promise<number> {
       await fence();
       const start = performance.now();

@@ -1,6 +1,7 @@
 // The systems that Granum is compared with. To add one, add a folder of programs to peers/ and an entry to `peers`.
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { devNull } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ExecutionSpace } from "@granum/core";
@@ -33,17 +34,19 @@ function succeeds(file: string, ...args: string[]): boolean {
 }
 
 /** Its programs get `name=value` arguments, and the macro REAL for a "dtype" of f32 or f64. */
-function compiledPeer(name: string, folder: string, extension: string, compiler: string): Peer {
+function compiledPeer(name: string, folder: string, extension: string, compiler: string, ...libraries: string[]): Peer {
   return {
     name,
     source: (program) => join(peersFolder, folder, `${program}.${extension}`),
     runsOn: onCpu,
     whyAbsent: () =>
-      succeeds(compiler, "-fopenmp", "-E", "-x", "c", "-") ? undefined : `there is no ${compiler} with OpenMP`,
+      succeeds(compiler, "-fopenmp", "-shared", "-x", "c", "-", "-o", devNull, ...libraries)
+        ? undefined
+        : `there is no ${[compiler, "with OpenMP", ...libraries].join(" ")}`,
     prepare(source: string, parameters: Parameters, space: ExecutionSpace, temporary: string): Command {
       const file = join(temporary, folder);
       const real = `-DREAL=${parameters.dtype === "f32" ? "float" : "double"}`;
-      execFileSync(compiler, ["-O3", "-march=native", "-fopenmp", real, source, "-o", file, "-lm"]);
+      execFileSync(compiler, ["-O3", "-march=native", "-fopenmp", real, source, "-o", file, "-lm", ...libraries]);
       return { file, args: Object.entries(parameters).map((entry) => entry.join("=")), env: threadsOf(space) };
     },
   };
@@ -72,6 +75,16 @@ function pythonPeer(name: string, folder: string, module: string, runsOn: Peer["
 export const peers: readonly Peer[] = [
   compiledPeer("OpenMP", "openmp", "c", "cc"),
   pythonPeer("PyTorch", "pytorch", "torch", onRealDevice, "torch.cuda.is_available()"),
+  compiledPeer("C++", "cpp", "cpp", "c++"),
+  compiledPeer("OpenBLAS", "openblas", "c", "cc", "-lopenblas"),
+  pythonPeer("SciPy", "scipy", "scipy", onCpu),
+  pythonPeer(
+    "CuPy",
+    "cupy",
+    "cupy",
+    (space) => !onCpu(space) && onRealDevice(space),
+    "cupy.cuda.runtime.getDeviceCount()",
+  ),
 ];
 
 export const hasProgram = (peer: Peer, program: string): boolean => existsSync(peer.source(program));

@@ -53,7 +53,11 @@ export async function runCase(subject: Case, settings: Settings): Promise<Outcom
       else
         contenders.push(processContender(peer.name, peer.prepare(peer.source(program), parameters, space, temporary)));
     }
-    contenders.unshift(granumContender(await subject.setUp(parameters)));
+    const workload = await subject.setUp(parameters);
+    contenders.unshift(granumContender(workload));
+    for (const [name, rival] of Object.entries(workload.rivals ?? {})) {
+      contenders.push(granumContender({ ...rival, views: [] }, name));
+    }
     const expected = subject.expected(parameters);
     // Every peer has finished starting before anything is timed.
     for (const contender of contenders) await contender.time(1);

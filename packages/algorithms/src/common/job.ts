@@ -12,7 +12,10 @@ import {
 } from "@granum/core";
 import type { AlgorithmOptions } from "./types.js";
 
-type Line = Pick<View, "label" | "rank" | "size" | "space"> & { readonly dtype: DType };
+interface Line extends Pick<View, "label" | "size" | "space"> {
+  readonly rank: number;
+  readonly dtype: DType;
+}
 
 export class Job {
   readonly label: string;

@@ -96,7 +96,7 @@ export function nthElement<D extends DType>(
       else end = begin;
     }
     sort<D>(x.subview([begin, end]), compare, own);
-    return ((await toArray(x.subview(n))) as ArrayLike<Element<D>>)[0];
+    return ((await toArray(x.subview(n))) as unknown as ArrayLike<Element<D>>)[0];
   });
 }
 
