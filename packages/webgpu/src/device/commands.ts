@@ -3,13 +3,15 @@ import { GranumError } from "@granum/compiler";
 import type { DeviceErrors } from "./errors.js";
 import { usage } from "./flags.js";
 
-const ringBytes = 1 << 20;
+const ringCapacity = 1 << 20;
+/** A binding may be longer than what was reserved for it, and must still lie in the buffer. */
+const ringMargin = 1 << 16;
 
 export class Commands {
   /** Arguments and small uploads. It is written just before each submit, so every batch starts at offset 0. */
   readonly ring: GPUBuffer;
-  readonly ringData: DataView = new DataView(new ArrayBuffer(ringBytes));
-  readonly #ringBytes = new Uint8Array(this.ringData.buffer);
+  readonly ringData: DataView = new DataView(new ArrayBuffer(ringCapacity));
+  readonly ringBytes: Uint8Array = new Uint8Array(this.ringData.buffer);
   readonly #device: GPUDevice;
   readonly #errors: DeviceErrors;
   readonly #alignment: number;
@@ -30,12 +32,12 @@ export class Commands {
     this.#device = device;
     this.#errors = errors;
     this.#alignment = device.limits.minUniformBufferOffsetAlignment;
-    this.ring = device.createBuffer({ size: ringBytes, usage: usage.uniform | usage.copySource | usage.copyTarget });
+    this.ring = device.createBuffer({ size: ringCapacity + ringMargin, usage: usage.uniform | usage.copyTarget });
   }
 
   /** Submits unless the ring has room for `count` reservations of `bytes` in all. */
   makeRoom(bytes: number, count: number): void {
-    if (this.#ringUsed + bytes + count * this.#alignment > ringBytes) this.submit();
+    if (this.#ringUsed + bytes + count * this.#alignment > ringCapacity) this.submit();
   }
 
   /** An offset in the ring that is good until the next submit. */
@@ -44,13 +46,6 @@ export class Commands {
     const offset = this.#ringUsed;
     this.#ringUsed += Math.ceil(bytes / this.#alignment) * this.#alignment;
     return offset;
-  }
-
-  /** Writes a few bytes without ending the batch. */
-  upload(target: GPUBuffer, offset: number, source: Uint8Array): void {
-    const from = this.reserve(source.length);
-    this.#ringBytes.set(source, from);
-    this.copy(target, offset, this.ring, from, source.length);
   }
 
   copy(target: GPUBuffer, targetOffset: number, source: GPUBuffer, sourceOffset: number, bytes: number): void {

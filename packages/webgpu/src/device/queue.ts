@@ -6,8 +6,9 @@ import { type Piece, Readback } from "./readback.js";
 import { Reports } from "./reports.js";
 import { KernelTimer } from "./timer.js";
 
-/** Enough to hide the cost of a submit, and few enough that the device starts soon. */
-const commandsPerBatch = 64;
+/** The first batch is short, so that the device starts soon. In a long run they grow, so that submits cost less. */
+const shortestBatch = 64;
+const longestBatch = 1024;
 
 export class Queue {
   readonly errors: DeviceErrors;
@@ -17,6 +18,7 @@ export class Queue {
   readonly timer: KernelTimer;
   /** Settles when everything collected so far has been delivered. It never rejects. */
   #delivered: Promise<unknown> = Promise.resolve();
+  #batchLength = shortestBatch;
   #collecting = 0;
   #scheduled = false;
 
@@ -34,8 +36,12 @@ export class Queue {
   /** Call it before each operation. Throws if the device is gone, and sends a batch that is full. */
   ready(): this {
     this.errors.requireDevice();
-    if (this.timer.full || (this.reports.hasLogs && this.commands.length >= commandsPerBatch)) this.#collectQuietly();
-    else if (this.commands.length >= commandsPerBatch) this.commands.submit();
+    const { length } = this.commands;
+    if (this.timer.full || (this.reports.hasLogs && length >= shortestBatch)) this.#collectQuietly();
+    else if (length >= this.#batchLength) {
+      this.commands.submit();
+      this.#batchLength = Math.min(longestBatch, Math.ceil(1.25 * this.#batchLength));
+    }
     return this;
   }
 
@@ -63,6 +69,7 @@ export class Queue {
     this.#scheduled = true;
     queueMicrotask(() => {
       this.#scheduled = false;
+      this.#batchLength = shortestBatch;
       this.#flush();
     });
   }

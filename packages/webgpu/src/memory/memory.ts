@@ -3,6 +3,7 @@ import type { Block, Memory } from "@granum/core/backend";
 import { storageUsage } from "../device/flags.js";
 import type { Queue } from "../device/queue.js";
 import type { Arena } from "./pool.js";
+import { SmallWrites, smallClearBytes, smallWriteBytes } from "./small-writes.js";
 
 export interface DeviceBlock extends Block {
   arena: Arena;
@@ -12,8 +13,6 @@ export interface DeviceBlock extends Block {
 
 /** Keeps vec4 access aligned, and a warp's access within whole cache lines. */
 const blockAlignment = 256;
-/** Up to this size a write travels with the batch. */
-const smallWriteBytes = 1 << 14;
 const bounceBytes = 1 << 21;
 
 const roundUp = (bytes: number, multiple: number): number => Math.ceil(bytes / multiple) * multiple;
@@ -32,10 +31,12 @@ export class DeviceMemory implements Memory<DeviceBlock> {
   readonly name = "WebGPUSpace";
   readonly widensNarrowScalars = true;
   readonly #queue: Queue;
+  readonly #small: SmallWrites;
   #bounce: Uint8Array<ArrayBuffer> | undefined;
 
   constructor(queue: Queue) {
     this.#queue = queue;
+    this.#small = new SmallWrites(queue.device, queue.commands);
   }
 
   get largestBlock(): number {
@@ -45,7 +46,10 @@ export class DeviceMemory implements Memory<DeviceBlock> {
   allocate(bytes: number, zeroed: boolean): DeviceBlock {
     const { commands, pool } = this.#queue.ready();
     const arena = pool.acquire(bytes, storageUsage);
-    if (zeroed && !arena.fresh) commands.clear(arena.buffer, 0, arena.bytes);
+    if (zeroed && !arena.fresh && bytes > 0) {
+      if (bytes <= smallClearBytes) this.#small.write(arena, 0, bytes);
+      else commands.clear(arena.buffer, 0, bytes);
+    }
     return { bytes, arena, offset: 0 };
   }
 
@@ -60,7 +64,7 @@ export class DeviceMemory implements Memory<DeviceBlock> {
     const start = target.offset + offset;
     if (source.length === 0) return;
     if (source.length <= smallWriteBytes) {
-      commands.upload(buffer, start, source);
+      this.#small.write(target.arena, start, source.length, source);
       return;
     }
     commands.submit();

@@ -32,6 +32,9 @@ const shuffles: Readonly<Record<string, string>> = {
   shuffleXor: "subgroupShuffleXor",
 };
 
+/** Some drivers compile the assignment of a whole array to one store for each element. */
+const longestUnrolledFill = 64;
+
 export const arrayType = ({ scalar, length }: OwnBuffer): string =>
   `array<${scalarName(loadedType(scalar))}, ${Math.max(1, length)}>`;
 
@@ -126,7 +129,12 @@ export class WgslDialect implements Dialect {
   }
 
   allocate({ buffer, uninitialised }: Allocate, context: PrintContext): Lines {
-    return uninitialised ? [] : `${context.buffer(buffer)} = ${arrayType(buffer as OwnBuffer)}();`;
+    if (uninitialised) return [];
+    const local = buffer as OwnBuffer;
+    const name = context.buffer(local);
+    if (local.length <= longestUnrolledFill) return `${name} = ${arrayType(local)}();`;
+    const k = context.fresh("k");
+    return `for (var ${k} = 0; ${k} < ${local.length}; ${k}++) { ${name}[${k}] = ${scalarName(loadedType(local.scalar))}(); }`;
   }
 
   atomic(atomic: Atomic, result: string | undefined, context: PrintContext): Lines {
