@@ -1,4 +1,8 @@
 // Every routine of every subpath.
+export * from "./batched/index.js";
 export * from "./blas/index.js";
+export * from "./dense/index.js";
+export * from "./graph/index.js";
 export * from "./io/index.js";
+export * from "./ode/index.js";
 export * from "./sparse/index.js";

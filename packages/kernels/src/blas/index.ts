@@ -1,4 +1,4 @@
 // Basic linear algebra on dense vectors.
-export type { Real, RoutineOptions, Scalar } from "../common/types.js";
+export type { Field, Mode, Real, RoutineOptions, Scalar } from "../common/types.js";
 export { axpby } from "./axpby.js";
 export { dot } from "./dot.js";

@@ -1,11 +1,17 @@
 // Types that the routines share.
-import type { DType, ExecutionSpace, f32, f64, View } from "@granum/core";
+import type { c64, c128, DType, Element, ExecutionSpace, f32, f64, View } from "@granum/core";
 
 /** The real floating-point element types. */
 export type Real = f32 | f64;
 
-/** A number, or a rank-0 view that holds one, which saves a round trip to the host. */
-export type Scalar<D extends DType = f64> = number | View<D, 0>;
+/** The element types that the routines compute in. */
+export type Field = Real | c64 | c128;
+
+/** A number, a complex number for complex views, or a rank-0 view, which saves a round trip to the host. */
+export type Scalar<D extends DType = f64> = number | Element<D> | View<D, 0> | View<Real, 0>;
+
+/** A matrix as it is, transposed, or conjugated and transposed. For dense routines "C" is the same as "H". */
+export type Mode = "N" | "T" | "H" | "C";
 
 /** The last argument of a routine. */
 export interface RoutineOptions {

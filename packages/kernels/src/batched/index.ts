@@ -1,0 +1,2 @@
+// The batched routines.
+export {};

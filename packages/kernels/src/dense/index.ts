@@ -1,0 +1,2 @@
+// The dense routines.
+export {};

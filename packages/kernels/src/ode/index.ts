@@ -1,0 +1,2 @@
+// The ode routines.
+export {};
