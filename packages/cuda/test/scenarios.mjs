@@ -36,7 +36,7 @@ const scenarios = {
 
   /** More than 32 tiles, so that a prefix comes from two levels. */
   async lookBack() {
-    const n = 70 * 2048 + 5;
+    const n = 70 * 3072 + 5;
     const sums = view("sums", i32, [n]);
     await parallelScan(
       "steps",

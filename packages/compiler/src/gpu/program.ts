@@ -115,8 +115,6 @@ export interface GpuProgram {
   readonly temporaries: readonly SystemBuffer[];
   /** For `explain`. */
   readonly notes: readonly string[];
-  /**
-   * Pure. It takes allocations to be aligned to 16 bytes. Throws a "space" GranumError for a range that is too large.
-   */
+  /** Pure. It takes allocations to be aligned to 16 bytes. */
   plan(values: Float64Array, views: readonly Pick<ViewRecord, "byteOffset">[]): Plan;
 }

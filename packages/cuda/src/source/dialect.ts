@@ -5,9 +5,7 @@ import {
   type Atomic,
   type Block,
   blocksOf,
-  type Expr,
   type For,
-  forEachExpr,
   isFloat,
   type Load,
   loadedType,
@@ -22,7 +20,8 @@ import { operationText } from "./operations.js";
 import { constantText, typeName } from "./types.js";
 
 /** Unrolling more than this takes the compiler long, and the array would not fit in registers anyway. */
-const longestUnrolled = 64;
+const mostUnrolledTrips = 64;
+const mostUnrolledStatements = 4096;
 
 /** The member of the kernel's `values` that holds a parameter. */
 export const memberOf = ({ slot, type }: Parameter): string => `${type}at${slot}`;
@@ -103,32 +102,24 @@ function effect(target: Target, [result]: readonly string[], context: PrintConte
   }
 }
 
-/** A local array stays in registers only if every index into it is a constant. */
-function mustUnroll({ begin, end, step, index, body }: For): boolean {
-  const trips = ((wholeConstant(end) ?? Number.NaN) - (wholeConstant(begin) ?? Number.NaN)) / step;
-  if (!(trips <= longestUnrolled)) return false;
-  const places: Expr[] = [];
-  const hasOpenLoop = someStatement(body, (s) => {
-    if ((s.kind === "load" || s.kind === "store") && s.buffer.kind === "local") places.push(s.index);
-    return s.kind === "loop" || (s.kind === "for" && wholeConstant(s.end) === undefined);
-  });
-  let isIndex = false;
-  forEachExpr(places, (expr) => {
-    isIndex ||= expr === index;
-  });
-  return isIndex && !hasOpenLoop && unrolledSize(body) * trips <= largestUnrolled;
-}
+/** NaN unless the bounds are constant. */
+const tripsOf = ({ begin, end, step }: For): number =>
+  ((wholeConstant(end) ?? Number.NaN) - (wholeConstant(begin) ?? Number.NaN)) / step;
 
-/** In statements. */
-const largestUnrolled = 4096;
-
+/** How many statements a block has once its loops are unrolled: NaN if one cannot be. */
 function unrolledSize(block: Block): number {
   let size = 0;
   for (const s of block) {
-    const trips = s.kind === "for" ? ((wholeConstant(s.end) ?? 1) - (wholeConstant(s.begin) ?? 0)) / s.step : 1;
+    const trips = s.kind === "for" ? tripsOf(s) : s.kind === "loop" ? Number.NaN : 1;
     size += 1 + Math.max(1, trips) * unrolledSize(blocksOf(s).flat());
   }
   return size;
+}
+
+/** A local array stays in registers only if its indices are constant, and work on a register tile gains from overlap. */
+function shouldUnroll(loop: For): boolean {
+  const usesLocal = someStatement(loop.body, (s) => "buffer" in s && s.buffer?.kind === "local");
+  return usesLocal && tripsOf(loop) <= mostUnrolledTrips && unrolledSize([loop]) <= mostUnrolledStatements;
 }
 
 export const cudaDialect: Dialect = {
@@ -143,7 +134,7 @@ export const cudaDialect: Dialect = {
   declareLocal: (name, { scalar, length }) => `${scalar} ${name}[${Math.max(1, length)}];`,
   forHead(index, begin, end, loop): Lines {
     const head = `for (i32 ${index} = ${begin}; ${loopClauses(index, end, loop.step)})`;
-    return mustUnroll(loop) ? ["#pragma unroll", head] : head;
+    return shouldUnroll(loop) ? ["#pragma unroll", head] : head;
   },
   routineHead(name, parameters, result): string {
     const list = parameters.map((parameter) => `${typeName(parameter)} ${parameter.name}`).join(", ");

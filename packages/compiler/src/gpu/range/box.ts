@@ -1,11 +1,10 @@
 // A range as a line of points: the host cuts it into pieces that 32-bit arithmetic can count, and a thread turns its
 // place in a piece back into indices.
-import { GranumError } from "../../errors.js";
 import { add, convert, type Expr, mul, op, type Pattern, sub, unitStrideDimension } from "../../ir/index.js";
 import { type StageBuilder, slots } from "../stage.js";
 
+/** Leaves room for the places of the threads past the end, and for the sum in a division. */
 const largestPiece = 2 ** 30;
-const largestRange = 2 ** 40;
 
 /** Each dimension has its begin, its extent, and the multiplier and shift that divide by the extent. */
 const slotsPerDimension = 4;
@@ -46,9 +45,6 @@ export class Box {
       begin.push(values[2 * d]);
       extents.push(Math.max(0, values[2 * d + 1] - values[2 * d]));
       points *= extents[d];
-    }
-    if (points > largestRange) {
-      throw new GranumError("space", `A GPU runs at most 2^40 iterations at once, not ${points}. Split the range.`);
     }
     const whole = { begin, extents, points };
     return points <= this.#largestPiece ? [whole] : this.#cut(whole, this.order.length - 1);

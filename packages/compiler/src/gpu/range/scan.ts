@@ -14,8 +14,8 @@ import { Vectors } from "./vectors.js";
 import { isLight } from "./weight.js";
 
 /** The words that a thread keeps in a single pass. Fewer leave too little in flight to hide the wait for the prefix. */
-const keptWords = 32;
-const mostTileRounds = 8;
+const keptWords = 48;
+const mostTileRounds = 12;
 
 function aliasesIn(block: Block, kind?: "store"): Set<number> {
   const aliases = new Set<number>();
