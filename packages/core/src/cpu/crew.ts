@@ -1,6 +1,7 @@
 // The workers of one pool as the launching thread sees them: started late, handed jobs, and replaced if one dies.
 import { hostHeap } from "../memory/host-heap.js";
 import type { Platform, Workers } from "./platform.js";
+import { clock, tick } from "./worker/clock.js";
 import { Mailbox } from "./worker/mailbox.js";
 
 /** Long enough to bridge the gap between the launches of a solver's loop. */
@@ -27,9 +28,8 @@ export class Crew {
     this.spinMilliseconds = threads > platform.cores ? 0 : usualSpinMilliseconds;
   }
 
-  /** Gives nothing if there can be no workers. */
-  start(): Mailbox | undefined {
-    if (this.mailbox || this.isBroken) return this.mailbox;
+  /** Leaves `mailbox` absent if there can be no workers. */
+  start(): void {
     const { threads, pinned, spinMilliseconds } = this;
     const { memory, memory64 } = hostHeap();
     const mailbox = Mailbox.create(threads);
@@ -44,7 +44,6 @@ export class Crew {
     } catch (error) {
       this.#giveUp((error as Error).message);
     }
-    return this.mailbox;
   }
 
   #giveUp(reason: string): void {
@@ -60,9 +59,9 @@ export class Crew {
     let deadline = 0;
     while (this.spinMilliseconds > 0 || !this.platform.canSleep) {
       for (let spin = 0; spin < 256; spin++) if (mailbox.isDone()) return;
-      const now = performance.now();
-      deadline ||= now + this.spinMilliseconds;
-      if (now >= deadline && this.platform.canSleep) break;
+      tick();
+      deadline ||= clock.now + this.spinMilliseconds;
+      if (clock.now >= deadline && this.platform.canSleep) break;
     }
     for (mailbox.sleep(probeMilliseconds); !mailbox.isDone(); mailbox.sleep(probeMilliseconds)) {
       if (!mailbox.isAbandoned((id) => this.#workers?.hasStopped(id) ?? false)) continue;

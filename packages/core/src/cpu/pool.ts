@@ -5,6 +5,7 @@ import type { KernelCode } from "./code.js";
 import { Crew, ThreadFailure } from "./crew.js";
 import { HeapArea } from "./heap-area.js";
 import type { Platform } from "./platform.js";
+import { clock, tick } from "./worker/clock.js";
 import type { EntryFunction } from "./worker/executor.js";
 import { type Hand, Job, type Mailbox, mostUnits } from "./worker/mailbox.js";
 import { keptFaultBytes, noFault, Seat } from "./worker/seat.js";
@@ -55,6 +56,8 @@ export class Pool {
   /** Time spent alone on work that workers could have shared, and when the last of it ended. */
   #timeAlone = 0;
   #lastAlone = 0;
+  /** How long a job may be and still be best run alone. */
+  #allowance = worthStarting;
 
   constructor(
     readonly threads: number,
@@ -89,9 +92,11 @@ export class Pool {
   run(work: Work, entry: number, first: number, end: number): boolean {
     const crew = this.#crew;
     if (!crew || crew.isBroken || end - first < 2) return this.#runAlone(work, entry, first, end);
-    const start = performance.now();
-    const allowance = this.#allowance(crew, start);
-    if (work.blockTime * (end - first) >= allowance) return this.#share(crew, work, entry, first, end, start);
+    tick();
+    const start = clock.now;
+    this.#updateAllowance(crew);
+    const allowance = this.#allowance;
+    if (work.blockTime * (end - first) >= allowance) return this.#share(crew, work, entry, first, end);
 
     // The guess may be far too low, so watch the clock, and share the rest if it is.
     const mostStep = Math.ceil((end - first) / 4);
@@ -102,21 +107,22 @@ export class Pool {
       const stop = Math.min(end, next + Math.min(step, mostStep));
       if (!this.#runAlone(work, entry, next, stop)) return false;
       next = stop;
-      now = performance.now();
+      tick();
+      now = clock.now;
     }
     work.blockTime = (now - start) / (next - first);
     if (now - start >= worthSharing) this.#timeAlone += now - start;
     this.#lastAlone = now;
-    return next === end || this.#share(crew, work, entry, next, end, now);
+    return next === end || this.#share(crew, work, entry, next, end);
   }
 
-  /** How long a job may be and still be best run alone. A run of short jobs adds up to waking the workers. */
-  #allowance(crew: Crew, now: number): number {
-    if (!crew.mailbox) return Math.max(worthSharing, worthStarting - this.#timeAlone);
-    if (crew.spinMilliseconds === 0) return worthWaking;
-    if (!crew.mailbox.isAsleep(1)) return worthSharing;
-    if (now - this.#lastAlone > crew.spinMilliseconds) this.#timeAlone = 0;
-    return Math.max(worthSharing, worthWaking - this.#timeAlone);
+  /** A run of short jobs adds up to starting the workers, or to waking them if they will then stay awake. */
+  #updateAllowance({ mailbox, spinMilliseconds }: Crew): void {
+    if (mailbox && clock.now - this.#lastAlone > spinMilliseconds) this.#timeAlone = 0;
+    const credit = mailbox && spinMilliseconds === 0 ? 0 : this.#timeAlone;
+    const isSpinning = mailbox && spinMilliseconds > 0 && !mailbox.isAsleep(1);
+    const worth = isSpinning ? worthSharing : mailbox ? worthWaking : worthStarting;
+    this.#allowance = Math.max(worthSharing, worth - credit);
   }
 
   #runAlone(work: Work, entry: number, first: number, end: number): boolean {
@@ -126,14 +132,20 @@ export class Pool {
     return true;
   }
 
-  #share(crew: Crew, work: Work, entry: number, first: number, end: number, start: number): boolean {
-    const mailbox = crew.mailbox ?? crew.start();
+  #share(crew: Crew, work: Work, entry: number, first: number, end: number): boolean {
+    if (!crew.mailbox) {
+      crew.start();
+      tick();
+    }
+    const { mailbox } = crew;
     if (!mailbox) return this.#runAlone(work, entry, first, end);
+    const start = clock.now;
     this.#timeAlone = 0;
     this.#hand.current = work.code.entries[entry];
     const blocksPerUnit = this.#post(mailbox, work, entry, first, end);
     const ownUnits = mailbox.work(this.#hand);
-    if (ownUnits > 0) work.blockTime = (performance.now() - start) / Math.min(end - first, ownUnits * blocksPerUnit);
+    tick();
+    if (ownUnits > 0) work.blockTime = (clock.now - start) / Math.min(end - first, ownUnits * blocksPerUnit);
     crew.finish(mailbox);
     if (!mailbox.takeStop()) return true;
     const failure = mailbox.takeFailure();

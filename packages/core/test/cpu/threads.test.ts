@@ -9,6 +9,7 @@ import {
   parallelReduce,
   parallelScan,
   rangePolicy,
+  threadIndex,
   view,
   viewFrom,
 } from "@granum/core";
@@ -88,6 +89,15 @@ test("sums, scans, faults and logs are the same on 1, 2, 3 and 16 threads", asyn
   expect(first.fault).toContain(`index ${n + 9000}`);
   expect(first.lines).toEqual(tabulate(7, (k) => `at ${50_000 * k}`));
   for (const outcome of outcomes) expect(outcome).toEqual(first);
+});
+
+test("threads that share a counter by threadIndex lose no update", async () => {
+  await withThreads(3);
+  const counts = view("counts", i32, [3]);
+  parallelFor("count", 20 * n, (i) => {
+    counts[threadIndex()] += 1 + (i & 1);
+  });
+  expect(counts.data.reduce((sum, count) => sum + count)).toBe(30 * n);
 });
 
 test("workers see memory that grew after they started", async () => {

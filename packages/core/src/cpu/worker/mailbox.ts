@@ -3,6 +3,7 @@
 // Each thread has a lane: a run of the job's units, packed in one word. Its owner claims from the front, and threads
 // that have run dry claim from the back, so equal launches keep their blocks on the same cores. A thread reads the job
 // only once it holds a claim, because the job cannot end, or change, before that claim is reported.
+import { clock, tick } from "./clock.js";
 import type { EntryFunction } from "./executor.js";
 import { noFault, type Seat } from "./seat.js";
 
@@ -199,9 +200,9 @@ export class Mailbox {
     if (!isEmpty(before)) return;
     for (let deadline = 0; spinMilliseconds > 0; ) {
       for (let spin = 0; spin < 256; spin++) if (Atomics.load(words, lane) !== before) return;
-      const now = performance.now();
-      deadline ||= now + spinMilliseconds;
-      if (now >= deadline) break;
+      tick();
+      deadline ||= clock.now + spinMilliseconds;
+      if (clock.now >= deadline) break;
     }
     // The wait is on the flag, as a lane can be dealt and emptied to the same word again.
     Atomics.store(words, lane + Lane.asleep, 1);
