@@ -14,7 +14,6 @@ import {
   type Store,
   scalarBytes,
   type Target,
-  wholeConstant,
 } from "@granum/compiler/ir";
 import { atomicCall } from "./atomics.js";
 import type { Prelude } from "./prelude.js";
@@ -27,15 +26,10 @@ export const parameterName = ({ slot, type }: Parameter): string => `p${slot}${t
 /** Views and regions are pointers to bytes; the other buffers are arrays of their scalars. */
 export const isInHeap = (buffer: Buffer): boolean => buffer.kind === "view" || buffer.kind === "system";
 
-/**
- * An index as a 64-bit number. A constant term is added after widening, so that neighbours share their address
- * arithmetic. A valid index is in [0, 2^31), which tells how the other term must be extended.
- */
-function wideIndex(index: Expr, context: PrintContext): string {
-  const step = index.kind === "operation" && index.op === "add" ? wholeConstant(index.args[1]) : undefined;
-  if (step === undefined || index.kind !== "operation") return `(i64)${context.expr(index)}`;
-  const base = context.expr(index.args[0]);
-  return step < 0 ? `((i64)(u32)${base} - ${-step})` : `((i64)${base} + ${step})`;
+/** The terms of an index that `widenIndices` made. Each is added to the pointer in turn, the loop's invariant first. */
+function termsOf(index: Expr, most = 3): Expr[] {
+  const isSum = most > 1 && index.kind === "operation" && index.op === "add" && index.type === "i64";
+  return isSum ? [...termsOf(index.args[0], most - 1), index.args[1]] : [index];
 }
 
 export class NativeDialect implements Dialect {
@@ -92,7 +86,8 @@ export class NativeDialect implements Dialect {
   #address(buffer: Buffer, index: Expr, lanes: number, context: PrintContext): string {
     const pitch = isInHeap(buffer) ? buffer.pitch : scalarBytes[buffer.scalar];
     const start = `${isInHeap(buffer) ? "" : "(char *)"}${context.buffer(buffer)}`;
-    return `(${this.prelude.element(buffer.scalar, lanes)} *)(${start} + ${wideIndex(index, context)} * ${pitch})`;
+    const terms = termsOf(index).map((term) => `${term.type === "i64" ? "" : "(i64)"}${context.expr(term)} * ${pitch}`);
+    return `(${this.prelude.element(buffer.scalar, lanes)} *)(${[start, ...terms].join(" + ")})`;
   }
 
   load({ buffer, index, result }: Load, context: PrintContext): string {

@@ -12,10 +12,12 @@ import {
   type Parameter,
 } from "@granum/compiler/ir";
 import { schedule } from "@granum/compiler/passes";
+import { widenIndices } from "./addresses.js";
 import { isInHeap, NativeDialect, parameterName } from "./dialect.js";
 import type { Machine } from "./machine.js";
 import { Prelude } from "./prelude.js";
 import { constantText } from "./scalars.js";
+import { sinkLoads } from "./sink.js";
 import { splitVectors, usualLaneBytes } from "./split.js";
 
 export const symbolOf = (entry: string): string => `granum_${entry}`;
@@ -49,7 +51,8 @@ function inputsOf(body: Block, printer: Printer, slots: ArgumentSlots): string[]
 function entryText(entry: Entry, slots: ArgumentSlots, printer: Printer, prelude: Prelude): string {
   const laneBytes = usualLaneBytes(entry.body);
   prelude.mask = laneBytes === 8 ? "i64" : "i32";
-  const body = schedule(splitVectors(entry.body, prelude.machine.vectorBytes / laneBytes));
+  const split = splitVectors(entry.body, prelude.machine.vectorBytes / laneBytes);
+  const body = schedule(sinkLoads(widenIndices(split)));
   const named = new Map([
     [entry.first, "first"],
     [entry.end, "end"],
