@@ -21,6 +21,7 @@ import {
 import { Accumulator, join, rounds, type Tuple } from "./accumulator.js";
 import { longestFold } from "./blocks.js";
 import { knownLength } from "./cost.js";
+import { countingSort } from "./counting-sort.js";
 import { type Box, LoopNest, type Lowering, scanStretch } from "./loops.js";
 import { loopOrder } from "./order.js";
 import { assign, blockOf, breakIf, read, variable, when } from "./statements.js";
@@ -85,7 +86,9 @@ export class NestedLowering extends Rewriter {
 
   override statement(statement: Statement, out: Statement[]): void {
     if (statement.kind === "pattern") this.#nested(statement, out);
-    else if ("index" in statement && "buffer" in statement && statement.buffer.kind === "perThread") {
+    else if (statement.kind === "target" && statement.name === "countingSort") {
+      countingSort(statement.buffer as Buffer, statement.args, out);
+    } else if ("index" in statement && "buffer" in statement && statement.buffer.kind === "perThread") {
       if (!this.#rank) throw new Error("A per-thread buffer is used outside a threads pattern.");
       super.statement({ ...statement, index: add(mul(statement.index, i32(this.teamSize)), this.#rank) }, out);
     } else super.statement(statement, out);

@@ -48,6 +48,8 @@ const fewestTrips = 8;
 const touchesMemory = (statement: Statement): statement is Load | Store =>
   statement.kind === "load" || statement.kind === "store";
 
+const isCollective = ({ kind }: Statement): boolean => kind === "pattern" || kind === "target";
+
 const mayOverlap = (a: Buffer, b: Buffer): boolean =>
   a === b || (a.kind === "view" && b.kind === "view" && a.alias === b.alias);
 
@@ -65,7 +67,7 @@ function accessesAreIndependent(loop: For): boolean {
     else if ("label" in statement) labels.add(statement.label);
     if (statement.kind === "allocate") own.add(statement.buffer);
     if (touchesMemory(statement) && !own.has(statement.buffer)) accesses.push(statement);
-    isPlain &&= statement.kind !== "atomic" && statement.kind !== "pattern";
+    isPlain &&= statement.kind !== "atomic" && !isCollective(statement);
   });
   if (!isPlain || accesses.some(({ buffer }) => buffer.kind === "perThread")) return false;
 
@@ -186,8 +188,7 @@ class Finder {
   }
 }
 
-export const holdsPatterns = (pattern: Pattern): boolean =>
-  someStatement(pattern.body, (statement) => statement.kind === "pattern");
+export const holdsPatterns = (pattern: Pattern): boolean => someStatement(pattern.body, isCollective);
 
 /** The pattern, with those of its loops that are better vectorised than it is as patterns. `innermost` is a dimension. */
 export function withInnerPatterns(pattern: Pattern, innermost: number, search: LoopSearch): Pattern {
