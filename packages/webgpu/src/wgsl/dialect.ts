@@ -155,6 +155,10 @@ export class WgslDialect implements Dialect {
       this.usesSubgroups = true;
       return `let ${result} = ${shuffles[name]}(${first}, ${rest[0]});`;
     }
+    if (name === "ballot") {
+      this.usesSubgroups = true;
+      return `let ${result} = subgroupBallot(${first})[${rest[0]}];`;
+    }
     if (name === "fault") {
       const details = Array.from({ length: faultWords }, (_, k) => rest[k] ?? "0u");
       return `${this.helpers.call("js_fault", first, `vec4(${details.join(", ")})`)};`;
