@@ -5,6 +5,7 @@ import {
   f64,
   i32,
   i64,
+  Max,
   mdRangePolicy,
   parallelFor,
   parallelReduce,
@@ -139,6 +140,20 @@ onSpaces(["serial"], "wholes stay in 32 bits", () => {
     expect(sum).not.toMatch(/f64/);
   });
 
+  it("in loops between loaded bounds, and in a maximum", async () => {
+    const [x, out] = [integers(11), view("out", i32, [n])];
+    const ir = await irOf(() =>
+      parallelFor("rows", n - 1, (i) => {
+        let count = 0;
+        for (let k = x[i] + 1; k < x[i + 1]; k++) if (x[k] > i) count++;
+        out[i] = count;
+      }),
+    );
+    expect(ir).not.toMatch(/: (i64|f64)\b/);
+    expect(await irOf(() => parallelReduce("most", n, (i) => x[i], Max))).not.toMatch(wideType);
+    expect(await parallelReduce("most", 0, (i) => x[i], Max)).toBe(-Infinity);
+  });
+
   it("in division by a loaded number, which may be zero", async () => {
     const [x, out] = [integers(5), view("out", i32, [n])];
     const ir = await irOf(() =>
@@ -218,6 +233,22 @@ onSpaces(["serial"], "launch guards", () => {
       expect([...(await toArray(out))]).toEqual(tabulate(3, (i) => (i * factor) % 1000003));
     }
     expect(await irOf(() => multiply(9))).not.toMatch(/i64|u64/);
+  });
+
+  it("settle on a few variants when captures keep changing sign and size", async () => {
+    const out = view("out", f64, [3]);
+    const sizes = [3, -3, 2 ** 30, -(2 ** 30), 2 ** 45, 0, 70000];
+    const reports = await explain(async () => {
+      for (const a of sizes)
+        for (const b of sizes) {
+          parallelFor("mix", 3, (i) => {
+            out[i] = ((a * i + b) % 1009) + (((a * b) | 0) >> 3);
+          });
+          expect([...(await toArray(out))]).toEqual(tabulate(3, (i) => ((a * i + b) % 1009) + (((a * b) | 0) >> 3)));
+        }
+    });
+    expect(reports.length).toBeLessThanOrEqual(12);
+    expect(reports.flatMap(({ checks }) => checks)).toEqual([]);
   });
 
   it("bring a check back when a proof no longer holds", async () => {

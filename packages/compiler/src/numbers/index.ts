@@ -50,7 +50,7 @@ function prepare(block: Block, tail: readonly Expr[], limits: Limits, setting: S
 /**
  * "exact" gives the best kernel for these values, and a guard that also fails where a better one could be had.
  * "hopeful" gives the same kernel, and guards only what makes it right. "little" relies only on which captures are
- * whole and on the signs and rough sizes of launch values.
+ * whole, on the signs and rough sizes of launch values, and on the range lying within the extents.
  */
 export function lowerNumbers(source: Kernel, values: Float64Array, assume: Assumption): Lowered {
   try {

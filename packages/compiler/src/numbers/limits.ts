@@ -204,7 +204,9 @@ export class Limits {
 
   /** Whether `atMost` would say yes. It leaves no guard, so it may only steer a search. */
   couldProve(a: Limit, b: Limit): boolean {
-    return this.assume === "little" ? this.alwaysAtMost(a, b) : a.most <= b.least || a === b || a.value <= b.value;
+    if (a.most <= b.least || a === b) return true;
+    if (!(a.value <= b.value)) return false;
+    return this.assume !== "little" || this.alwaysAtMost(a, b) || this.#isPlainProof(a, b);
   }
 
   /** Whether `a <= b` in every launch that this variant will serve. */
@@ -217,6 +219,12 @@ export class Limits {
   /** Notes that better code could be had if `a <= b`, so that a launch in which it holds gets a variant of its own. */
   regret(a: Limit, b: Limit): void {
     if (this.assume === "exact" && a.least <= b.most && !this.couldProve(a, b)) this.#guard(a, b, false);
+  }
+
+  /** Whether this is what proves `x[i + 1]` in range, which is worth a guard even where little is assumed. */
+  #isPlainProof(a: Limit, b: Limit): boolean {
+    const isSlot = (limit: Limit): boolean => this.#split(limit)[0].formula === Formula.Slot;
+    return isSlot(b) && (isSlot(a) || a === this.of(0));
   }
 
   #guard(a: Limit, b: Limit, holds: boolean): void {
