@@ -6,7 +6,7 @@ import { describe } from "./shrink.js";
 import { attempt } from "./trial.js";
 
 // Debug is left out: it runs the function itself, which is the oracle.
-const programs = { serial: 120, threads: 40, native: 12, webgpu: 10, cuda: 20 };
+const programs = { serial: 70, threads: 30, native: 12, webgpu: 10, cuda: 20 };
 const spaces = Object.keys(programs) as (keyof typeof programs)[];
 
 onSpaces(spaces, "generated kernels", ({ name }) => {

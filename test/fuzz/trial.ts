@@ -166,6 +166,8 @@ export async function attempt(program: Program, mostLaunches: number, tally?: Ta
 
   const expectations = launches.map((inputs) => expectation(program, inputs, true));
   const make = kernelMaker(program, namesOf(launches[0]));
+  // To a minifier a read has no effect, so it may drop the very one that is out of bounds.
+  const makeUnminified = kernelMaker({ ...program, minifier: "none" }, namesOf(launches[0]));
   for (const [k, inputs] of launches.entries()) {
     const expected = expectations[k];
     if (tally) tally.launches++;
@@ -175,7 +177,11 @@ export async function attempt(program: Program, mostLaunches: number, tally?: Ta
     const unchecked = program.unchecked && expected.faults.size === 0 && expected.inexactRows.size === 0;
     let failure: Failure | undefined;
     try {
-      const actual = await run({ ...program, unchecked }, inputs, make);
+      const actual = await run(
+        { ...program, unchecked },
+        inputs,
+        expected.faults.has("bounds") ? makeUnminified : make,
+      );
       failure = compare(program, inputs, actual, expected, undefined);
       if (failure && !program.single)
         failure = compare(program, inputs, actual, expected, plainOutcome(program, inputs));

@@ -247,7 +247,8 @@ onSpaces(["serial"], "launch guards", () => {
           expect([...(await toArray(out))]).toEqual(tabulate(3, (i) => ((a * i + b) % 1009) + (((a * b) | 0) >> 3)));
         }
     });
-    expect(reports.length).toBeLessThanOrEqual(12);
+    // Six that rely on values, one that does not, and two widenings of each capture.
+    expect(reports.length).toBeLessThanOrEqual(11);
     expect(reports.flatMap(({ checks }) => checks)).toEqual([]);
   });
 

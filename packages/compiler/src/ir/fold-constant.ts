@@ -89,20 +89,19 @@ function onBools(op: Op, a: boolean, b: boolean): boolean | undefined {
   return op === "not" ? !a : undefined;
 }
 
+/** JavaScript's operators, which take two numbers or two bigints. TypeScript cannot say "either", hence the casts. */
+function arithmetic<T extends number | bigint>(op: Op, left: T, right: T): T | undefined {
+  const [a, b] = [left as number, right as number];
+  if (op === "add") return (a + b) as T;
+  if (op === "sub") return (a - b) as T;
+  if (op === "mul") return (a * b) as T;
+  if (op === "neg") return -a as T;
+  if (right === 0n) return undefined;
+  return op === "div" ? ((a / b) as T) : op === "rem" ? ((a % b) as T) : undefined;
+}
+
 function onBigints(op: Op, a: bigint, b: bigint): bigint | undefined {
   switch (op) {
-    case "add":
-      return a + b;
-    case "sub":
-      return a - b;
-    case "mul":
-      return a * b;
-    case "div":
-      return b === 0n ? undefined : a / b;
-    case "rem":
-      return b === 0n ? undefined : a % b;
-    case "neg":
-      return -a;
     case "abs":
       return a < 0n ? -a : a;
     case "min":
@@ -124,7 +123,7 @@ function onBigints(op: Op, a: bigint, b: bigint): bigint | undefined {
     case "pow":
       return b < 0n || b * BigInt(a.toString(2).length) > longestShift ? undefined : a ** b;
     default:
-      return undefined;
+      return arithmetic(op, a, b);
   }
 }
 
@@ -151,18 +150,6 @@ function onIntegers(op: Op, type: IntegerType, a: bigint, b: bigint, c: bigint):
 
 function onFloats(op: Op, a: number, b: number, c: number): number | undefined {
   switch (op) {
-    case "add":
-      return a + b;
-    case "sub":
-      return a - b;
-    case "mul":
-      return a * b;
-    case "div":
-      return a / b;
-    case "rem":
-      return a % b;
-    case "neg":
-      return -a;
     case "mulAdd":
       return a * b + c;
     case "min":
@@ -175,7 +162,7 @@ function onFloats(op: Op, a: number, b: number, c: number): number | undefined {
     case "trunc":
       return Math[op](a);
     default:
-      return undefined;
+      return arithmetic(op, a, b);
   }
 }
 

@@ -9,7 +9,7 @@ import { analyse } from "./analyse.js";
 import { Expressions, type Freedoms } from "./expressions.js";
 import { buildGuard, type Guard } from "./guard.js";
 import { Kinds } from "./kinds.js";
-import { type Assumption, Limits } from "./limits.js";
+import { type Assumption, type History, Limits } from "./limits.js";
 import { Intervals } from "./range.js";
 import { Reports } from "./reports.js";
 import { Statements } from "./statements.js";
@@ -36,6 +36,8 @@ interface Lowering {
   leave(): void;
 }
 
+const histories = new WeakMap<Kernel, History>();
+
 function prepare(block: Block, tail: readonly Expr[], limits: Limits, setting: Setting): Lowering {
   const flow = analyse(block, new Intervals(limits, setting.precision), new Kinds(block, tail, limits.values));
   const end = flow.ranges.region;
@@ -53,8 +55,10 @@ function prepare(block: Block, tail: readonly Expr[], limits: Limits, setting: S
  * whole, on the signs and rough sizes of launch values, and on the range lying within the extents.
  */
 export function lowerNumbers(source: Kernel, values: Float64Array, assume: Assumption): Lowered {
+  const history = histories.get(source) ?? new Map();
+  histories.set(source, history);
   try {
-    return lowerKernel(source, new Limits(values, assume));
+    return lowerKernel(source, new Limits(values, assume, history));
   } catch (error) {
     // Whether a bigint fits 64 bits may rest on the values, and must not depend on how many variants came before.
     if (assume === "little" && error instanceof Refusal) return lowerNumbers(source, values, "hopeful");

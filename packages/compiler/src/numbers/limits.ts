@@ -4,6 +4,9 @@
 /** How far a variant may rely on the values of the launch that it was compiled for. */
 export type Assumption = "exact" | "hopeful" | "little";
 
+/** The least and greatest value that each slot has had when one kernel was lowered. */
+export type History = Map<number, readonly [number, number]>;
+
 export enum Formula {
   Constant,
   Slot,
@@ -92,6 +95,7 @@ export class Limits {
   constructor(
     readonly values: Float64Array,
     readonly assume: Assumption,
+    private readonly history: History = new Map(),
   ) {}
 
   get guards(): Comparison[] {
@@ -119,8 +123,13 @@ export class Limits {
     if (limit) return limit;
     const value = this.values[slot];
     let [from, to] = [least, most];
-    if (least < 0 && value >= -(2 ** 31) && value < 2 ** 31) {
-      from = Math.max(least, value >= 0 && this.assume === "little" ? 0 : -(2 ** 31));
+    const [earlierLow, earlierHigh] = this.history.get(slot) ?? [value, value];
+    const seen = [Math.min(earlierLow, value), Math.max(earlierHigh, value)] as const;
+    this.history.set(slot, seen);
+    // Classes that only ever widen need a variant for each widening, not for each combination.
+    const [low, high] = this.assume === "little" ? seen : [value, value];
+    if (least < 0 && low >= -(2 ** 31) && high < 2 ** 31) {
+      from = Math.max(least, low >= 0 && this.assume === "little" ? 0 : -(2 ** 31));
       to = Math.min(most, Math.max(value, 2 ** 31 - 1));
     }
     limit = this.#make(Formula.Slot, value, from, to, undefined, undefined, slot);
