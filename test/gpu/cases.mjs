@@ -4,6 +4,7 @@
 import {
   ALL,
   combine,
+  defaultSpace,
   f32,
   f64,
   i32,
@@ -17,6 +18,7 @@ import {
   reducer,
   Sum,
   teamPolicy,
+  threadIndex,
   toArray,
   view,
   viewFrom,
@@ -246,6 +248,25 @@ export const cases = {
       return team.parallelReduce(50, (j) => shared[j]);
     });
     return [total, await arrays(x, counts)];
+  },
+
+  async "threads that keep plain sums by their index"(large) {
+    const slots = view("slots", i32, [defaultSpace().concurrency]);
+    const note = (amount) => {
+      slots[threadIndex()] += amount;
+      return amount;
+    };
+    parallelFor("range", 3 * large + 1, (i) => {
+      note(i % 5);
+    });
+    const folded = await parallelReduce("fold", 3 * large + 1, (i) => note(i % 3));
+    parallelFor("teams", teamPolicy(300, { teamSize: 33 }), (team) => {
+      note(team.leagueRank);
+      team.parallelFor(40, (j) => {
+        note(j);
+      });
+    });
+    return [folded, await parallelReduce("all", slots.size, (k) => slots[k])];
   },
 
   async "counting sorts, full and ragged"() {

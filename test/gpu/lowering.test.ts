@@ -24,6 +24,16 @@ onSpaces(["webgpu", "cuda"], "the GPU lowering", (space) => {
   }
 });
 
+onSpaces(["webgpu"], "the GPU lowering without subgroups", () => {
+  it("gives the same results through workgroup memory", async () => {
+    const { plainSpace } = await import("../../packages/webgpu/test/support.js");
+    for (const [name, run] of Object.entries(cases)) {
+      if (/reductions|scans|folds|levels|sorts/.test(name))
+        await compareWith("debug", (await plainSpace()).space, run, 5000);
+    }
+  });
+});
+
 onSpaces(["webgpu", "cuda"], "ranges too large for a software GPU", () => {
   const needGpu = (context) => context.skip(Boolean(defaultSpace().capabilities.software), "needs a real GPU");
 
