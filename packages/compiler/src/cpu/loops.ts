@@ -32,6 +32,9 @@ export interface Box {
   readonly end: readonly Expr[];
 }
 
+/** Code before the outer loops, inside them, and after them. */
+type Phases = Readonly<Record<"before" | "inside" | "after", Statement[]>>;
+
 /** The name of a loop that takes the few iterations left over, and so is not worth unrolling. */
 export const remainder = "remainder";
 
@@ -44,9 +47,8 @@ function describe({ level, span }: Pattern): string {
 /** The loops of a pattern that holds no other patterns. */
 export class LoopNest {
   readonly #index: Value;
-  readonly #plan: VectorPlan | undefined;
-  /** Present where each lane folds on its own. Otherwise the lanes' values are joined in order. */
-  readonly #perLane: Accumulator | undefined;
+  /** The vector loops, widest first. */
+  readonly #plans: VectorPlan[] = [];
 
   /** `innerVectors` says that the body held patterns, which get the lanes instead. */
   constructor(
@@ -61,68 +63,73 @@ export class LoopNest {
     if (innerVectors) return;
 
     const body = [...pattern.body];
-    if (fold?.join.commutative) {
-      this.#perLane = new Accumulator(fold, "lanes");
-      this.#perLane.add(fold.contribution, body);
-    }
-    const verdict = planVectors(target, {
+    // Each lane folds on its own if it may. Otherwise the lanes' values are joined in order.
+    const perLane = fold?.join.commutative ? new Accumulator(fold, "lanes") : undefined;
+    if (fold) perLane?.add(fold.contribution, body);
+    const { plan, account } = planVectors(target, {
       index: this.#index,
       body,
-      tail: fold && !this.#perLane ? fold.contribution : [],
-      accumulators: this.#perLane?.variables ?? [],
+      tail: fold && !perLane ? fold.contribution : [],
+      accumulators: perLane?.variables ?? [],
       trips: knownLength(pattern.begin[innermost], pattern.end[innermost]),
     });
-    this.#plan = verdict.plan;
+    if (plan) this.#plans.push(plan);
+    // A plain range leaves a remainder once, but an inner dimension leaves one in every row.
+    const repeats = order.length > 1 || (pattern.level !== "range" && pattern.level !== "league");
+    if (plan?.fewerLanes && repeats) this.#plans.push({ ...plan, lanes: plan.fewerLanes });
     const along = order.length > 1 ? `, along dimension ${innermost},` : "";
-    notes.push(() => `${describe(pattern)}${along} ${verdict.account}`);
+    notes.push(() => `${describe(pattern)}${along} ${account}`);
   }
 
   get lanes(): number {
-    return this.#plan?.lanes ?? 1;
+    return this.#plans[0]?.lanes ?? 1;
   }
 
   /** Runs the box, and joins what it contributes to `total`. It takes the pattern's own values, so call it once. */
   emit(box: Box, total: Accumulator | undefined, out: Statement[]): void {
     const { pattern, order } = this;
-    const { fold } = pattern;
-    const plan = this.#plan;
     const innermost = order[order.length - 1];
-    const [begin, end] = [box.begin[innermost], box.end[innermost]];
-    const vectorEnd = plan ? add(begin, and(sub(end, begin), i32(-plan.lanes))) : begin;
-    const laneVariables = plan && this.#perLane ? this.#perLane.variables : [];
-    const wide = new Map(laneVariables.map((each) => [each, variable(each.type, each.name, this.lanes)]));
+    const end = box.end[innermost];
+    const code: Phases = { before: out, inside: [], after: [] };
+    let begin = box.begin[innermost];
+    for (const plan of this.#plans) begin = this.#vectorLoop(plan, [begin, end], total, code);
 
-    let nest: Statement[] = [];
-    if (plan) {
-      count(this.#index.name, [begin, vectorEnd, plan.lanes], nest, (first, body) => {
-        const tail = widen(plan, first, wide, body);
-        if (total && !this.#perLane) for (const tuple of lanesOf(tail, plan.lanes)) total.add(tuple, body);
-      });
-    }
-    if (knownLength(vectorEnd, end) !== 0) {
+    if (knownLength(begin, end) !== 0) {
       const body = [...pattern.body];
-      if (fold) total?.add(fold.contribution, body);
-      const label = { name: plan ? remainder : this.#index.name };
-      nest.push({ kind: "for", label, index: this.#index, begin: vectorEnd, end, step: 1, body });
+      if (pattern.fold) total?.add(pattern.fold.contribution, body);
+      const label = { name: this.#plans.length > 0 ? remainder : this.#index.name };
+      code.inside.push({ kind: "for", label, index: this.#index, begin, end, step: 1, body });
     }
+    let nest = code.inside;
     for (const d of order.slice(0, -1).reverse()) {
       const index = pattern.indices[d];
       const bounds = { begin: box.begin[d], end: box.end[d], step: 1 };
       nest = [{ kind: "for", label: { name: index.name }, index, ...bounds, body: nest }];
     }
+    out.push(...nest, ...code.after);
+  }
+
+  /** Takes as many whole vectors as there are, and gives where it stops. */
+  #vectorLoop(plan: VectorPlan, [begin, end]: readonly Expr[], total: Accumulator | undefined, code: Phases): Expr {
+    const { fold } = this.pattern;
+    const { lanes } = plan;
+    const stop = add(begin, and(sub(end, begin), i32(-lanes)));
+    const wide = new Map(plan.loop.accumulators.map((each) => [each, variable(each.type, each.name, lanes)]));
+    count(this.#index.name, [begin, stop, lanes], code.inside, (first, body) => {
+      const tail = widen(plan, first, wide, body);
+      if (tail.length > 0) for (const tuple of lanesOf(tail, lanes)) total?.add(tuple, body);
+    });
 
     const vectors = [...wide.values()];
-    if (!fold || vectors.length === 0) {
-      out.push(...nest);
-      return;
+    if (fold && vectors.length > 0) {
+      for (const [k, vector] of vectors.entries()) assign(vector, splat(fold.identity[k], lanes), code.before);
+      const gather = blockOf((body) => {
+        const members = vectors.map((vector) => read(vector, body));
+        total?.add(joinTree(fold, lanesOf(members, lanes), body), body);
+      });
+      when(lt(begin, stop), gather, code.after);
     }
-    for (const [k, vector] of vectors.entries()) assign(vector, splat(fold.identity[k], this.lanes), out);
-    out.push(...nest);
-    const gather = blockOf((body) => {
-      const members = vectors.map((vector) => read(vector, body));
-      total?.add(joinTree(fold, lanesOf(members, this.lanes), body), body);
-    });
-    when(lt(begin, vectorEnd), gather, out);
+    return stop;
   }
 }
 

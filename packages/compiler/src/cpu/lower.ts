@@ -15,7 +15,7 @@ import { estimate, scalarPrices } from "./cost.js";
 import { EntryWriter } from "./entries.js";
 import { LoopNest, type Lowering } from "./loops.js";
 import { NestedLowering } from "./nested.js";
-import { loopOrder } from "./order.js";
+import { loopOrder, suggestedTile } from "./order.js";
 import { Placement } from "./place.js";
 import type { CpuProgram, CpuTarget, Entry } from "./program.js";
 import { Regions } from "./regions.js";
@@ -79,7 +79,8 @@ export function lowerForCpu(source: Kernel, target: CpuTarget): CpuProgram {
   const { slots } = regions;
   const cost = iterationCost(expanded.pattern);
   // A tile would take the boxes out of index order.
-  const tile = fold?.scan || fold?.join.commutative === false ? undefined : kernel.tile;
+  const isOrdered = fold?.scan || fold?.join.commutative === false;
+  const tile = isOrdered ? undefined : (kernel.tile ?? suggestedTile(expanded.pattern, order[order.length - 1], cost));
   return {
     pattern: fold ? (fold.scan ? "scan" : "reduce") : "for",
     entries,

@@ -1,17 +1,24 @@
 // Unrolls small innermost loops, which a WebAssembly engine does little to. The iterations keep their order.
 import {
+  Affine,
   add,
   and,
   type Block,
   blocksOf,
+  bool,
+  type Expr,
   type For,
   i32,
   max,
   Rewriter,
+  resultsOf,
   type Statement,
+  select,
   someStatement,
   sub,
+  wholeConstant,
 } from "../ir/index.js";
+import { allInBounds, boundsTestOf } from "./bounds.js";
 import { estimate, knownLength, type Prices } from "./cost.js";
 import { remainder } from "./loops.js";
 import { count } from "./statements.js";
@@ -34,13 +41,32 @@ function copiesFor(loop: For): number {
   return (knownLength(loop.begin, loop.end) ?? copies) < copies ? 1 : copies;
 }
 
+/** Takes out the checks on consecutive indices, and says whether the first `length` iterations would pass them all. */
+function hoistChecks(loop: For, length: Expr): { unchecked: Block; passes: Expr } {
+  const defined = new Set(loop.body.flatMap(resultsOf));
+  const affine = new Affine([loop.index], (each) => defined.has(each));
+  const first = new Rewriter().bind(loop.index, loop.begin);
+  let passes: Expr = bool(true);
+  const unchecked = loop.body.filter((statement) => {
+    const test = boundsTestOf(statement);
+    const stride = test && affine.isInvariant(test.extent) ? affine.form(test.index)?.coefficients[0] : undefined;
+    if (!test || !stride || wholeConstant(stride) !== 1) return true;
+    passes = and(passes, allInBounds({ ...test, index: first.expr(test.index) }, sub(length, i32(1))));
+    return false;
+  });
+  return { unchecked, passes };
+}
+
+/** Where a hoisted check would fail, the remainder loop runs everything, and meets the fault in its place. */
 function unrolled(loop: For, copies: number): Statement {
   const { label, begin } = loop;
-  const middle = add(begin, and(sub(max(loop.end, begin), begin), i32(-copies)));
+  const length = and(sub(max(loop.end, begin), begin), i32(-copies));
+  const { unchecked, passes } = hoistChecks(loop, length);
+  const middle = add(begin, select(passes, length, i32(0)));
   const body: Statement[] = [];
   count(loop.index.name, [begin, middle, copies], body, (index, out) => {
     for (let k = 0; k < copies; k++) {
-      const copy = new Rewriter().bind(loop.index, add(index, i32(k))).block(loop.body);
+      const copy = new Rewriter().bind(loop.index, add(index, i32(k))).block(unchecked);
       if (copy.at(-1)?.kind === "break") out.push({ kind: "scope", label: { name: "copy" }, body: copy });
       else out.push(...copy);
     }

@@ -23,7 +23,9 @@ import {
   select,
   splat,
   u32,
+  wholeConstant,
 } from "../../ir/index.js";
+import { allInBounds, boundsTestOf } from "../bounds.js";
 import { assign, blockOf, count, lane, load, read, store, upTo, variable, when } from "../statements.js";
 import type { VectorPlan } from "./plan.js";
 import type { Access } from "./shapes.js";
@@ -133,7 +135,18 @@ export class LaneAccess {
         body.push({ ...statement, condition: eq(flag, u32(0)), details: found });
       });
     });
-    when(mask ? op("any", [failed]) : not(op("all", [passed])), report, out);
+    const test = blockOf((block) => when(mask ? op("any", [failed]) : not(op("all", [passed])), report, block));
+    when(not(this.#surelyPasses(statement)), test, out);
+  }
+
+  /** Consecutive indices are checked with one scalar comparison. */
+  #surelyPasses(check: Check): Expr {
+    const { shapes, lanes } = this.plan;
+    const test = boundsTestOf(check);
+    const stride = test && shapes.isUniform(test.extent) ? shapes.strideOf(test.index) : undefined;
+    if (!test || !stride || wholeConstant(stride) !== 1) return bool(false);
+    const [index, extent] = this.values.exprs([test.index, test.extent]);
+    return allInBounds({ index, extent }, i32(lanes - 1));
   }
 
   #spill(word: number): Buffer {

@@ -20,6 +20,8 @@ export interface VectorPlan {
   readonly loop: VectorLoop;
   readonly shapes: Shapes;
   readonly lanes: number;
+  /** For a second loop over what the first leaves, where that is worth its code. */
+  readonly fewerLanes: number | undefined;
   readonly target: CpuTarget;
 }
 
@@ -34,6 +36,7 @@ const mostLanes = 32;
 const longestLocalArray = 1024;
 /** Beyond this many inlined routines, compiling takes longer than SIMD is likely to save. */
 const mostCalls = 48;
+const mostOperationsTwice = 200;
 /** The estimates are rough, so a narrow win is not worth the larger code. */
 const leastGain = 1.15;
 
@@ -138,5 +141,10 @@ export function planVectors(target: CpuTarget, source: VectorLoop): Verdict {
   while (loop.trips !== undefined && lanes > 2 && (lanes > trips || trips % lanes > trips / 4)) lanes /= 2;
   if (lanes > (loop.trips ?? lanes)) return scalar("it has too few iterations");
   const gathers = census.gathers > 0 ? `; ${census.gathers} of its accesses go lane by lane` : "";
-  return { plan: { loop, shapes, lanes, target }, account: `is vectorised, ${lanes} iterations at a time${gathers}` };
+  const leavesMuch = lanes >= 8 && lanes > vectorLanes && (loop.trips ?? lanes - 1) % lanes >= vectorLanes;
+  const fewerLanes = leavesMuch && census.operations <= mostOperationsTwice ? vectorLanes : undefined;
+  return {
+    plan: { loop, shapes, lanes, fewerLanes, target },
+    account: `is vectorised, ${lanes} iterations at a time${gathers}`,
+  };
 }
