@@ -6,6 +6,7 @@ export default defineConfig({
     // Tests load the built packages as a user's Node would.
     server: { deps: { external: [/packages\/[^/]+\/dist\//] } },
     reporters: ["default", ...(process.env.GRANUM_TEST_TALLY ? ["./scripts/tally-reporter.mjs"] : [])],
+    maxWorkers: "100%",
     maxConcurrency: 2,
     testTimeout: 120_000,
     hookTimeout: 120_000,
