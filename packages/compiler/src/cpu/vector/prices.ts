@@ -13,7 +13,8 @@ import { byteWidth } from "../statements.js";
 import { carriedBy } from "./homes.js";
 import type { Access, Shapes, VectorLoop } from "./shapes.js";
 
-const unknownTrips = 32;
+/** A loop of unknown length outweighs the fixed ones that prepare for it. */
+const unknownTrips = 2048;
 /** A float addition's latency, which bounds a scalar loop that sums. */
 const chainCost = 10;
 /** Taking a lane out of a vector and putting it back. */

@@ -2,6 +2,7 @@
 import {
   add,
   call,
+  constant,
   convert,
   div,
   type Expr,
@@ -15,6 +16,7 @@ import {
   Rewriter,
   splat,
   sub,
+  u32,
   type Value,
   wholeConstant,
 } from "../../ir/index.js";
@@ -89,6 +91,13 @@ export class LaneValues extends Rewriter {
 
 /** No machine divides vectors of integers. An f64 quotient of 32-bit ones is never rounded up to a whole number. */
 function dividedAsFloats(name: Op, a: Expr, b: Expr): Expr {
-  const quotient = convert(a.type, div(convert("f64", a), convert("f64", b)));
+  const real = (value: number): Expr => splat(constant("f64", value), a.lanes);
+  // Most machines convert only signed lanes, so unsigned ones are moved into that range and back.
+  const flip = (bits: Expr): Expr => op("xor", [bits, splat(u32(2 ** 31), a.lanes)]);
+  const unsigned = (bits: Expr): Expr => add(convert("f64", convert("i32", flip(bits))), real(2 ** 31));
+  const quotient =
+    a.type === "i32"
+      ? convert("i32", div(convert("f64", a), convert("f64", b)))
+      : flip(convert("u32", convert("i32", sub(op("trunc", [div(unsigned(a), unsigned(b))]), real(2 ** 31)))));
   return name === "div" ? quotient : sub(a, mul(quotient, b));
 }
