@@ -1,8 +1,9 @@
 // Puts the parts together as a Granum backend.
 import { GranumError } from "@granum/compiler";
 import type { Backend } from "@granum/core/backend";
+import { describeAdapter, isSoftware } from "./device/adapter.js";
 import { Queue } from "./device/queue.js";
-import { describeAdapter, isSoftware, openDevice } from "./device/start.js";
+import { openDevice } from "./device/start.js";
 import { type Context, WebGPUKernel } from "./launch/kernel.js";
 import { type DeviceBlock, DeviceMemory } from "./memory/memory.js";
 import { type Arena, inMiB } from "./memory/pool.js";

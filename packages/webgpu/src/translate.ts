@@ -54,13 +54,18 @@ export class Translation {
   }
 
   #print(block: Block, workgroupSize: number, throttled: boolean): Shader {
-    const { fastMath } = this.kernel;
+    const { fastMath, unchecked } = this.kernel;
     const expanded = expandMaths(block, [], {
       target: "webgpu",
       // The device's other functions are wrong, not merely rough, outside a small range.
       keep: (op, type) => fastMath && type === "f32" && (op === "exp" || op === "log" || op === "log2"),
     });
     const mendRounding = !fastMath && !this.traits.software;
-    return printModule(emulateWide(expanded.block, []).block, { workgroupSize, throttled, mendRounding });
+    return printModule(emulateWide(expanded.block, []).block, {
+      workgroupSize,
+      throttled,
+      mendRounding,
+      clamped: unchecked,
+    });
   }
 }

@@ -59,6 +59,16 @@ describe.skipIf(absent)("WGSL keeps JavaScript's meaning", () => {
     expect([...(await toArray(out))]).toEqual([...row(5), ...row(-7)]);
   });
 
+  test("wild indices in an unchecked kernel harm no other view", async () => {
+    const [wild, other] = [1, 2].map((seed) => viewFrom("x", i32, wholes(64, seed), { space }));
+    parallelFor("wild", rangePolicy(0, 5000, { space, unchecked: true }), (i) => {
+      const local = new Int32Array(9);
+      local[i * 1013] = wild[i * 400_009];
+      wild[i * 67 - 9000] = local[i];
+    });
+    expect([...(await toArray(other))]).toEqual(wholes(64, 2));
+  });
+
   test("one allocation is used as several types, atomically and plainly", async () => {
     const cell = struct({ low: i32, high: u32, weight: f32, mass: f64 });
     const start = { low: 5, high: 7, weight: 1.5, mass: 0.1 };

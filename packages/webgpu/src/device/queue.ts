@@ -27,7 +27,7 @@ export class Queue {
     memoryLimit: number,
   ) {
     this.errors = new DeviceErrors(device);
-    this.commands = new Commands(device, this.errors, () => this.flushSoon());
+    this.commands = new Commands(device, this.errors, () => this.#flushSoon());
     this.pool = new BufferPool(device, this.commands, this.errors, memoryLimit);
     this.reports = new Reports(device, this.commands, this.errors);
     this.timer = new KernelTimer(device, this.commands);
@@ -63,8 +63,7 @@ export class Queue {
     }
   }
 
-  /** At the end of the microtask, submits the batch and gives idle memory back. */
-  flushSoon(): void {
+  #flushSoon(): void {
     if (this.#scheduled) return;
     this.#scheduled = true;
     queueMicrotask(() => {
@@ -77,7 +76,6 @@ export class Queue {
   /** Sends what nobody waits for. One collection at a time, or a loop that never yields would pile them up. */
   #flush(): void {
     if (this.errors.deviceIsGone) return;
-    this.pool.trim();
     if (this.#collecting === 0 && (this.reports.pending || this.timer.pending)) this.#collectQuietly();
     else this.commands.submit();
   }
@@ -109,18 +107,12 @@ export class Queue {
         conclude();
       } finally {
         readback.release();
-        if (--this.#collecting === 0) this.#idle();
+        if (--this.#collecting === 0 && (this.reports.pending || this.timer.pending)) this.#flushSoon();
       }
     };
     this.#collecting++;
     const done = deliver();
     this.#delivered = done.catch(() => {});
     return done;
-  }
-
-  #idle(): void {
-    if (this.errors.deviceIsGone) return;
-    this.pool.trim();
-    if (this.reports.pending || this.timer.pending) this.flushSoon();
   }
 }

@@ -2,6 +2,7 @@
 import { GranumError } from "@granum/compiler";
 import { host } from "#host";
 import type { WebGPUOptions } from "../options.js";
+import { describeAdapter, isSoftware } from "./adapter.js";
 
 const wantedFeatures: readonly GPUFeatureName[] = ["subgroups", "timestamp-query"];
 const wantedLimits = [
@@ -18,23 +19,11 @@ const wantedLimits = [
 // Never emptied: Dawn aborts the process if an adapter or a device is collected.
 const held: object[] = [];
 
-/** Not every implementation flags its software adapter, so the known ones are also recognised by name. */
-export function isSoftware(info: GPUAdapterInfo): boolean {
-  const names = `${info.architecture} ${info.device} ${info.description}`;
-  return info.isFallbackAdapter || /swiftshader|llvmpipe|lavapipe|\bwarp\b|basic.render/i.test(names);
-}
-
-export function describeAdapter(info: GPUAdapterInfo): string {
-  const name = [info.vendor, info.device || info.architecture].filter(Boolean).join(" ") || "unnamed adapter";
-  return `${name}${isSoftware(info) ? ", a software adapter" : ""}`;
-}
-
 const cannotStart = (why: string, cause?: unknown): GranumError =>
   new GranumError("space", `WebGPU cannot start: ${why}`, cause ? { cause } : {});
 
 export async function openDevice(options: WebGPUOptions): Promise<GPUDevice> {
-  const gpu = await host.gpu();
-  const adapter = await gpu.requestAdapter({ powerPreference: options.powerPreference ?? "high-performance" });
+  const adapter = await host.requestAdapter({ powerPreference: options.powerPreference ?? "high-performance" });
   if (!adapter) throw cannotStart(`there is no adapter. ${host.adapterAdvice}`);
   held.push(adapter);
   if (options.software === false && isSoftware(adapter.info)) {

@@ -6,8 +6,8 @@ import type { Host } from "./host.js";
 const unawaitedAfterMs = 1000;
 
 export const host: Host = {
-  async gpu(): Promise<GPU> {
-    if (navigator.gpu) return navigator.gpu;
+  async requestAdapter(options: GPURequestAdapterOptions): Promise<GPUAdapter | null> {
+    if (navigator.gpu) return navigator.gpu.requestAdapter(options);
     throw new GranumError(
       "space",
       "WebGPU cannot start: this page has no navigator.gpu. " +
@@ -16,6 +16,7 @@ export const host: Host = {
   },
   adapterAdvice: "Turn on the browser's hardware acceleration and WebGPU support, or choose another space.",
   raisesErrorsAtOnce: false,
+  later: (action, ms) => void setTimeout(action, ms),
   announceUnlessTaken(error: Error): () => void {
     const timer = setTimeout(() => console.error(error), unawaitedAfterMs);
     return () => clearTimeout(timer);

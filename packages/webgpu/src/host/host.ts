@@ -2,11 +2,13 @@
 
 export interface Host {
   /** Throws a "space" error where there is no WebGPU. */
-  gpu(): Promise<GPU>;
+  requestAdapter(options: GPURequestAdapterOptions): Promise<GPUAdapter | null>;
   /** What to do when WebGPU offers no adapter. */
   readonly adapterAdvice: string;
   /** Whether the device raises an error inside the call that caused it. */
   readonly raisesErrorsAtOnce: boolean;
+  /** A timer that does not keep the program alive. */
+  later(action: () => void, ms: number): void;
   /** Arranges that `error` is not lost if nobody takes it. Returns the function that withdraws it. */
   announceUnlessTaken(error: Error): () => void;
 }

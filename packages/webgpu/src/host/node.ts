@@ -1,18 +1,21 @@
 // WebGPU in Node, from Dawn.
 import { GranumError } from "@granum/compiler";
+import { isSoftware } from "../device/adapter.js";
 import type { Host } from "./host.js";
 
-/** Without this, Dawn rounds timestamps to 65 us, as a browser must. */
-const dawnOptions = ["disable-dawn-features=timestamp_quantization"];
+/** Otherwise Dawn rounds timestamps to 65 us, as a browser must. */
+const exactTimes = "disable-dawn-features=timestamp_quantization";
+/** Kernels check their own indices and clear their own scratch. Dawn's clamps keep drivers from merging loads. */
+const noGuards = "enable-dawn-features=disable_robustness,disable_workgroup_init";
 
-// Never released: Dawn aborts the process if this is collected while one of its objects lives.
-let dawn: Promise<GPU> | undefined;
+// Never released: Dawn aborts the process if one of these is collected while one of its objects lives.
+const instances: { guarded?: Promise<GPU>; unguarded?: Promise<GPU> } = {};
 
-async function loadDawn(): Promise<GPU> {
+async function loadDawn(options: string[]): Promise<GPU> {
   // Outside a desktop session, Mesa's layer for choosing the display's GPU only prints errors.
   if (process.platform === "linux" && !process.env.XDG_RUNTIME_DIR) process.env.NODEVICE_SELECT ??= "1";
   try {
-    return (await import("webgpu")).create(dawnOptions);
+    return (await import("webgpu")).create(options);
   } catch (cause) {
     throw new GranumError(
       "space",
@@ -24,15 +27,20 @@ async function loadDawn(): Promise<GPU> {
 }
 
 export const host: Host = {
-  gpu(): Promise<GPU> {
-    dawn ??= loadDawn();
-    return dawn;
+  async requestAdapter(options: GPURequestAdapterOptions): Promise<GPUAdapter | null> {
+    instances.unguarded ??= loadDawn([exactTimes, noGuards]);
+    const adapter = await (await instances.unguarded).requestAdapter(options);
+    if (!adapter || !isSoftware(adapter.info)) return adapter;
+    // Without the guards that Dawn puts in loops, SwiftShader loses values of threads that leave a loop early.
+    instances.guarded ??= loadDawn([exactTimes]);
+    return (await instances.guarded).requestAdapter(options);
   },
   adapterAdvice:
     "Install the GPU's driver (on Linux also the Vulkan loader, libvulkan1), or choose another space. " +
     "Without a GPU, install Chromium and name its software adapter: " +
     "VK_ICD_FILENAMES=/usr/lib/chromium/vk_swiftshader_icd.json.",
   raisesErrorsAtOnce: true,
+  later: (action, ms) => void setTimeout(action, ms).unref(),
   // Core fences before the process ends, which takes the error.
   announceUnlessTaken: () => () => {},
 };

@@ -55,7 +55,6 @@ export class DeviceMemory implements Memory<DeviceBlock> {
 
   free(block: DeviceBlock): void {
     this.#queue.pool.release(block.arena);
-    this.#queue.flushSoon();
   }
 
   write(target: DeviceBlock, offset: number, source: Uint8Array): void {

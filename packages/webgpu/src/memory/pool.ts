@@ -1,5 +1,6 @@
 // The device's buffers. Freed ones are kept for reuse, which also keeps bind groups valid and memory steady.
 import { GranumError } from "@granum/compiler";
+import { host } from "#host";
 import type { Commands } from "../device/commands.js";
 import type { DeviceErrors } from "../device/errors.js";
 import { storageUsage } from "../device/flags.js";
@@ -20,6 +21,10 @@ export interface Arena {
 const smallestArena = 256;
 const idleBytesKept = 256 * 2 ** 20;
 const idleArenasKept = 1024;
+/** Beyond `idleBytesKept`, a buffer is kept this long, in case it is a routine's temporary and the routine runs again. */
+const lingerMs = 1000;
+/** How long to wait for the device to finish with destroyed buffers, before a request that needs their memory fails. */
+const patienceMs = 1000;
 /** WGSL has no integer wider than 32 bits to address a binding with. */
 const addressable = 2 ** 32 - smallestArena;
 
@@ -42,6 +47,10 @@ export class BufferPool {
   readonly #all = new Set<Arena>();
   #idleBytes = 0;
   #heldBytes = 0;
+  /** The most that was in use at once, lately. */
+  #peakBytes = 0;
+  #lingering = false;
+  #lastDestroyed = -Infinity;
   #nextId = 0;
 
   constructor(
@@ -79,17 +88,30 @@ export class BufferPool {
   release(arena: Arena): void {
     if (--arena.users > 0 || !this.#all.has(arena)) return;
     arena.fresh = false;
+    this.#peakBytes = Math.max(this.#peakBytes, this.#heldBytes - this.#idleBytes);
     const key = shelfOf(arena.bytes, arena.usage);
     const shelf = this.#shelves.get(key);
     if (shelf) shelf.push(arena);
     else this.#shelves.set(key, [arena]);
     this.#idle.add(arena);
     this.#idleBytes += arena.bytes;
-    if (this.#idle.size > idleArenasKept) this.trim(Infinity);
+    if (this.#idle.size > idleArenasKept) this.#trim(Infinity);
+    if (this.#idleBytes > idleBytesKept) this.#trimLater();
+  }
+
+  #trimLater(): void {
+    if (this.#lingering) return;
+    this.#lingering = true;
+    const trim = (): void => {
+      this.#lingering = false;
+      this.#peakBytes = 0;
+      if (!this.errors.deviceIsGone) this.#trim(idleBytesKept);
+    };
+    host.later(trim, lingerMs);
   }
 
   /** Gives the oldest idle buffers back to the device. */
-  trim(bytesKept: number = idleBytesKept): void {
+  #trim(bytesKept: number): void {
     for (const arena of this.#idle) {
       if (this.#idleBytes <= bytesKept && this.#idle.size <= idleArenasKept) return;
       this.#unshelve(arena);
@@ -116,16 +138,23 @@ export class BufferPool {
   #destroy(arena: Arena): void {
     this.#all.delete(arena);
     this.#heldBytes -= arena.bytes;
+    this.#lastDestroyed = performance.now();
     this.commands.retire(arena.buffer);
   }
 
   #create(bytes: number, usage: number): Arena {
-    this.trim();
+    // Idle buffers never take the space far beyond what the program itself has needed.
+    const inUse = this.#heldBytes - this.#idleBytes + bytes;
+    this.#trim(Math.max(idleBytesKept, this.#peakBytes - inUse));
     let arena = this.#tryCreate(bytes, usage);
     if (!arena) {
-      this.trim(0);
+      this.#trim(0);
       this.commands.submit();
-      arena = this.#tryCreate(bytes, usage);
+      do {
+        // Dawn takes destroyed buffers back in a submit, once the device has finished with them.
+        this.device.queue.submit([]);
+        arena = this.#tryCreate(bytes, usage);
+      } while (!arena && this.#withinLimit(bytes, usage) && performance.now() < this.#lastDestroyed + patienceMs);
     }
     if (!arena) throw this.#outOfMemory(bytes);
     this.#all.add(arena);
@@ -133,9 +162,13 @@ export class BufferPool {
     return arena;
   }
 
+  /** The limit is on data: reading a result back must work even when the space is full. */
+  #withinLimit(bytes: number, usage: number): boolean {
+    return usage !== storageUsage || this.#heldBytes + bytes <= this.limit;
+  }
+
   #tryCreate(bytes: number, usage: number): Arena | undefined {
-    // The limit is on data: reading a result back must work even when the space is full.
-    if (usage === storageUsage && this.#heldBytes + bytes > this.limit) return undefined;
+    if (!this.#withinLimit(bytes, usage)) return undefined;
     const create = (): Arena => {
       const buffer = this.device.createBuffer({ size: bytes, usage });
       return { id: this.#nextId++, buffer, bytes, usage, users: 1, fresh: true };

@@ -54,6 +54,7 @@ export class WgslDialect implements Dialect {
   constructor(
     private readonly regions: Regions,
     mendRounding: boolean,
+    private readonly clamped: boolean,
   ) {
     this.#operations = new Operations(this.helpers, mendRounding);
   }
@@ -110,7 +111,7 @@ export class WgslDialect implements Dialect {
 
   load(load: Load, context: PrintContext): string {
     const { buffer, result } = load;
-    if (isRegionBuffer(buffer)) return this.regions.load(load, this.#index(load.index, 2 ** 30, context));
+    if (isRegionBuffer(buffer)) return this.regions.load(load, this.#address(load.index, context));
     if (buffer.kind === "table") {
       const field = this.arguments.field(buffer, buffer.slot, result.type, buffer.length);
       return this.arguments.read(field, this.#index(load.index, buffer.length, context));
@@ -124,7 +125,7 @@ export class WgslDialect implements Dialect {
 
   store(store: Store, context: PrintContext): Lines {
     const { buffer, index, value } = store;
-    if (isRegionBuffer(buffer)) return this.regions.store(store, this.#index(index, 2 ** 30, context), context);
+    if (isRegionBuffer(buffer)) return this.regions.store(store, this.#address(index, context), context);
     return `${this.#element(buffer as OwnBuffer, index, context)} = ${context.expr(value)};`;
   }
 
@@ -138,7 +139,7 @@ export class WgslDialect implements Dialect {
   }
 
   atomic(atomic: Atomic, result: string | undefined, context: PrintContext): Lines {
-    return this.regions.atomic(atomic, this.#index(atomic.index, 2 ** 30, context), result, context);
+    return this.regions.atomic(atomic, this.#address(atomic.index, context), result, context);
   }
 
   target({ name, args, buffer }: Target, [result]: readonly string[], context: PrintContext): Lines {
@@ -178,11 +179,16 @@ export class WgslDialect implements Dialect {
     return `${context.buffer(buffer)}[${this.#index(index, buffer.length, context)}]`;
   }
 
-  /** As a u32. A constant that is out of range would not compile, even where a check guards it. */
+  /** A constant that is out of range would not compile, even where a check guards it, so it is clamped too. */
   #index(index: Expr, length: number, context: PrintContext): string {
-    const text = context.expr(index);
-    if (index.kind !== "constant") return `u32(${text})`;
-    const place = Number(index.value);
-    return place >= 0 && place < length ? `${place}u` : `u32(${this.#operations.late(index, text)})`;
+    const last = Math.max(0, length - 1);
+    if (index.kind === "constant") return `${Math.min(Number(index.value) >>> 0, last)}u`;
+    const text = `u32(${context.expr(index)})`;
+    return this.clamped ? `min(${text}, ${last}u)` : text;
+  }
+
+  #address(address: Expr, context: PrintContext): string {
+    const text = context.expr(address);
+    return `u32(${address.kind === "constant" ? this.#operations.late(address, text) : text})`;
   }
 }

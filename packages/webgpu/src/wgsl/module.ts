@@ -2,6 +2,7 @@
 import { Printer } from "@granum/compiler/c";
 import type { Block, OwnBuffer } from "@granum/compiler/ir";
 import { schedule } from "@granum/compiler/passes";
+import { workgroupLockRegion, workgroupLocks } from "../passes/atomics/locked.js";
 import type { Region } from "../passes/regions.js";
 import { arrayType, launchHeader, WgslDialect } from "./dialect.js";
 import { Regions } from "./regions.js";
@@ -24,6 +25,8 @@ export interface ModuleOptions {
   /** Whether a few workgroups take turns at the work of all. */
   readonly throttled: boolean;
   readonly mendRounding: boolean;
+  /** Keeps wild indices inside their arrays, so that an unchecked kernel cannot crash the process or the device. */
+  readonly clamped: boolean;
 }
 
 function constantBytes(constants: Uniforms<readonly number[]>): ArrayBuffer | undefined {
@@ -36,7 +39,11 @@ function constantBytes(constants: Uniforms<readonly number[]>): ArrayBuffer | un
   return bytes.buffer;
 }
 
-function entryPoint({ workgroupSize, throttled }: ModuleOptions, usesBarriers: boolean): string {
+function entryPoint({ workgroupSize, throttled }: ModuleOptions, usesBarriers: boolean, usesLocks: boolean): string {
+  const openLocks = [
+    `for (var k = thread; k < ${workgroupLocks}u; k += ${workgroupSize}u) { atomicStore(&${workgroupLockRegion.name}[k], 0u); }`,
+    "workgroupBarrier();",
+  ];
   const inTurns = [
     `for (var group = id.x; group < launch[0].${components[launchHeader.workgroups]}; group += grid.x) {`,
     "  work_of(thread, group);",
@@ -50,15 +57,17 @@ function entryPoint({ workgroupSize, throttled }: ModuleOptions, usesBarriers: b
     "  @builtin(workgroup_id) id: vec3<u32>,",
     "  @builtin(num_workgroups) grid: vec3<u32>,",
     ") {",
-    ...(throttled ? inTurns : ["work_of(thread, id.x + id.y * grid.x);"]).map((line) => `  ${line}`),
+    ...[...(usesLocks ? openLocks : []), ...(throttled ? inTurns : ["work_of(thread, id.x + id.y * grid.x);"])].map(
+      (line) => `  ${line}`,
+    ),
     "}",
   ].join("\n");
 }
 
 /** The block's memory must be in regions, and its atomics and 64-bit arithmetic emulated. */
 export function printModule(block: Block, options: ModuleOptions): Shader {
-  const regions = new Regions(block);
-  const dialect = new WgslDialect(regions, options.mendRounding);
+  const regions = new Regions(block, options.clamped);
+  const dialect = new WgslDialect(regions, options.mendRounding, options.clamped);
   const printer = new Printer(dialect);
   const body = printer.body(schedule(block));
   const constants = constantBytes(dialect.constants);
@@ -76,7 +85,7 @@ export function printModule(block: Block, options: ModuleOptions): Shader {
     ...dialect.helpers.definitions,
     ...printer.routines,
     ["fn work_of(thread: u32, group: u32) {", ...parameters, body, "}"].join("\n"),
-    entryPoint(options, dialect.usesBarriers),
+    entryPoint(options, dialect.usesBarriers, regions.has(workgroupLockRegion)),
   ];
   return {
     code: `${parts.join("\n\n")}\n`,

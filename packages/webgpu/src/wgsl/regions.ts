@@ -37,7 +37,11 @@ const atomicFunctions = {
 export class Regions {
   readonly #shapes = new Map<Region, Shape>();
 
-  constructor(block: Block) {
+  /** `clamped` keeps every access inside its region. */
+  constructor(
+    block: Block,
+    private readonly clamped: boolean,
+  ) {
     forEachStatement(block, (s) => {
       if (s.kind === "target" && (s.name === "fault" || s.name === "log")) this.#shape(reportRegion).atomic = "u32";
       if (!("buffer" in s) || !s.buffer || !isRegionBuffer(s.buffer)) return;
@@ -56,6 +60,10 @@ export class Regions {
   /** Those that need a binding, in the order of their bindings. */
   get bound(): Region[] {
     return [...this.#shapes.keys()].filter((region) => region.kind !== "workgroup");
+  }
+
+  has(region: Region): boolean {
+    return this.#shapes.has(region);
   }
 
   declarations(firstBinding: number): string[] {
@@ -96,7 +104,7 @@ export class Regions {
     const { op } = statement;
     const held = this.#shape(region).atomic as "u32" | "i32";
     const as = (type: string, text: string): string => (scalar === held ? text : `${type}(${text})`);
-    const pointer = `&${region.name}[${address}]`;
+    const pointer = `&${this.#element(region, address)}`;
     const operands = statement.operands.map((operand) => as(held, context.expr(operand)));
     const declare = (old: string): string[] => (result ? [`let ${result} = ${as(scalar, old)};`] : []);
 
@@ -123,12 +131,18 @@ export class Regions {
   /** One reference to all `width` words at an address, or else one to each. */
   #places(region: Region, address: string, width: number): string[] {
     const unit = unitOf(this.#shape(region));
-    const element = (at: string): string => `${region.name}[${unit === 1 ? at : `${at} >> ${Math.log2(unit)}u`}]`;
+    const element = (at: string): string => this.#element(region, unit === 1 ? at : `${at} >> ${Math.log2(unit)}u`);
     if (width === unit) return [element(address)];
     return Array.from({ length: width }, (_, word) => {
       const at = word === 0 ? address : `(${address} + ${word}u)`;
       return unit === 1 ? element(at) : `${element(at)}[${at} & ${unit - 1}u]`;
     });
+  }
+
+  #element(region: Region, index: string): string {
+    if (!this.clamped) return `${region.name}[${index}]`;
+    const last = region.kind === "workgroup" ? `${region.words - 1}u` : `arrayLength(&${region.name}) - 1u`;
+    return `${region.name}[min(${index}, ${last})]`;
   }
 
   #shape(region: Region): Shape {

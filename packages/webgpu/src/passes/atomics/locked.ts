@@ -13,7 +13,7 @@ import { type Access, highAddress, outcome, sameBits } from "./access.js";
 export const deviceLocks = 1 << 20;
 export const workgroupLocks = 64;
 
-const workgroupLockRegion: Region = { kind: "workgroup", name: "locks", words: workgroupLocks };
+export const workgroupLockRegion: Region = { kind: "workgroup", name: "locks", words: workgroupLocks };
 
 /** Zero, but only at run time. */
 const after = (...results: Expr[]): Expr => and(results.reduce(or), call("zero", "u32", []));
