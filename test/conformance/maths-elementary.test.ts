@@ -68,6 +68,15 @@ onSpaces(
         expect(worst.error, worst.at).toBeLessThanOrEqual(bounds[precision]);
       });
 
+      it(`keeps its digits at each multiple of pi / 2 in ${precision}`, async () => {
+        const stride = precision === "f32" ? 1 : 251;
+        const pairs = tabulate(4200, (k): Pair => [roundTo(precision, ((k * stride + 1) * Math.PI) / 2), 0]);
+        const results = await apply(callerOf("tan"), precision, pairs);
+        // The host's tangent is itself within 1 ulp, and a relative error of epsilon is at least that.
+        const errors = pairs.map(([x], k) => Math.abs(results[k] / Math.tan(x) - 1));
+        expect(Math.max(...errors)).toBeLessThanOrEqual(2 * (precision === "f32" ? 2 ** -23 : 2 ** -52));
+      });
+
       it(`gives exact remainders in ${precision}`, async () => {
         const doubles = awkwardDoubles(2 * samples, 7);
         const pairs = [

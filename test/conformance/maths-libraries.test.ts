@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { bits, c64, c128, complex, f32, f64, parallelFor, special, u32, u64, view, viewFrom } from "@granum/core";
 import { describe, expect, it } from "vitest";
-import { elementsOf, onEverySpace, tabulate } from "../support/index.js";
+import { elementsOf, onSpaces, spaceNames, tabulate } from "../support/index.js";
 import { awkwardDoubles } from "./maths-support/arguments.js";
 
 const reference = JSON.parse(readFileSync(new URL("maths-support/reference.json", import.meta.url), "utf8"));
@@ -48,7 +48,10 @@ const onText = (text: string) => [
   ),
 ];
 
-onEverySpace("maths libraries", () => {
+// Threads runs the very code that Serial does, and these kernels are slow to compile.
+const spaces = spaceNames.filter((name) => name !== "threads");
+
+onSpaces(spaces, "maths libraries", () => {
   for (const { name: precision, real, pair, epsilon, largest } of precisions) {
     it.each(["erf", "gamma|expint", "bessel[JY]", "bessel[IK]"])(
       `matches mpmath on %s in ${precision}`,
