@@ -2,6 +2,7 @@
 import type { AnyFunction } from "../capture/protocol.js";
 import type { Block, Call, Expr, FloatType, Op, Operation, Routine } from "../ir/index.js";
 import { i32, isFloat, op, Rewriter, same, u32 } from "../ir/index.js";
+import { ChoiceConverter } from "./choices.js";
 import { cosh, exp, expm1, sinh, tanh } from "./elementary/exponential.js";
 import { acos, asin, atan, atan2 } from "./elementary/inverse-trigonometric.js";
 import { acosh, asinh, atanh, log, log1p, log2, log10 } from "./elementary/logarithm.js";
@@ -61,7 +62,7 @@ class StrictTuner extends Rewriter {
   }
 }
 
-class Expander extends Rewriter {
+class Expander extends ChoiceConverter {
   readonly #forVectors: boolean;
 
   constructor(private readonly options: MathsOptions) {

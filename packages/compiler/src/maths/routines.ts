@@ -3,6 +3,7 @@ import type { AnyFunction } from "../capture/protocol.js";
 import { compileRoutine } from "../front/routine.js";
 import type { Expr, FloatType, MachineType, Rewriter, Routine, Statement, Variable } from "../ir/index.js";
 import { call, value } from "../ir/index.js";
+import { ChoiceConverter } from "./choices.js";
 import { instantiate } from "./inline.js";
 
 const byName = new Map<string, Routine>();
@@ -21,7 +22,9 @@ export function routine(
   result: MachineType,
   precision: FloatType = "f64",
 ): Routine {
-  return cached(name, () => compileRoutine(fn, { name, parameters, result, precision }));
+  return cached(name, () =>
+    rewritten(name, compileRoutine(fn, { name, parameters, result, precision }), new ChoiceConverter()),
+  );
 }
 
 export const callOf = (callee: Routine, args: readonly Expr[]): Expr => call(callee, callee.result.type, args);

@@ -1,6 +1,6 @@
 // Restates work on the 32-bit halves of an f64 as work on all 64 bits. In a vector the halves would have to be
 // shuffled into narrower lanes and back, whereas shifts and masks leave every value where it is.
-import { and, constant, type Expr, isWide, type Op, op, or, select } from "../ir/index.js";
+import { and, constant, type Expr, isWide, type Op, op, or } from "../ir/index.js";
 
 const lowHalf = 0xffffffffn;
 /** Bounds the search, since operands may be shared. */
@@ -98,14 +98,6 @@ function testedWhole(name: "eq" | "ne", word: Expr): Expr | undefined {
   return bits && op(name, [bits, u64(0n)]);
 }
 
-/** A choice among whole constants that is used as a float is better made among floats. */
-function convertedChoice(type: Expr["type"], choice: Expr, depth: number): Expr | undefined {
-  if (choice.kind === "constant") return op("convert", [choice], type);
-  if (depth === 0 || choice.kind !== "operation" || choice.op !== "select") return undefined;
-  const [ifTrue, ifFalse] = choice.args.slice(1).map((arm) => convertedChoice(type, arm, depth - 1));
-  return ifTrue && ifFalse && select(choice.args[0], ifTrue, ifFalse);
-}
-
 /** An expression with the same value whose lanes stay whole, or else the same one. */
 export function forWholeLanes(expr: Expr): Expr {
   if (expr.kind !== "operation" || expr.lanes > 1) return expr;
@@ -115,5 +107,5 @@ export function forWholeLanes(expr: Expr): Expr {
     return bits ? op("bitcast", [bits], expr.type) : expr;
   }
   if ((expr.op === "eq" || expr.op === "ne") && isWord(a) && wordOf(b) === 0n) return testedWhole(expr.op, a) ?? expr;
-  return (expr.op === "convert" && convertedChoice(expr.type, a, 3)) || expr;
+  return expr;
 }
