@@ -36,6 +36,8 @@ const mostLanes = 32;
 const longestLocalArray = 1024;
 /** Beyond this many inlined routines, compiling takes longer than SIMD is likely to save. */
 const mostCalls = 48;
+/** Vector code is several times the size of scalar code, and engines limit a function's. */
+const mostOperations = 12_000;
 const mostOperationsTwice = 200;
 /** The estimates are rough, so a narrow win is not worth the larger code. */
 const leastGain = 1.15;
@@ -126,6 +128,7 @@ export function planVectors(target: CpuTarget, source: VectorLoop): Verdict {
   const loop = { ...source, body, tail };
   const shapes = new Shapes(loop);
   const census = takeCensus(loop, shapes);
+  if (census.operations + mostLanes * census.gathers > mostOperations) return scalar("it is too large");
   const gain = scalarCost(loop, shapes) / vectorCost(loop, shapes, target.vectorBytes);
   if (!(gain >= leastGain) && !target.alwaysVectorise) {
     if (census.divergentLoops)
