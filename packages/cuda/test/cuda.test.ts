@@ -34,7 +34,8 @@ describe.skipIf(process.platform !== "linux" || !has("c++"))("on an emulated dri
 
   test.concurrent.each([
     ["lowering"],
-    ["lookBack operations copies manyValues faultsAndLogs timing memory sharedSpace closing devices lostDevice"],
+    ["lookBack operations userText manyValues faultsAndLogs"],
+    ["copies timing memory sharedSpace closing devices lostDevice"],
   ])("%s", async (list) => {
     const names = list.split(" ");
     const outcome = await node([join(import.meta.dirname, "scenarios.mjs"), ...names], { env });

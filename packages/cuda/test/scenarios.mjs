@@ -141,6 +141,15 @@ const scenarios = {
     assert.match(lines.at(-1), /8 more lines were dropped/);
   },
 
+  /** Names that mean something in CUDA or in the generated code, and labels that would end a comment or a string. */
+  async userText() {
+    const label = '*/ "\n#error label';
+    const [values, __shared__, $π] = [viewFrom(label, i32, [3, -1, 4]), 5, 0.5];
+    const plus = (threadIdx) => values[threadIdx] * __shared__ + $π;
+    assert.equal(await parallelReduce(label, 3, plus), 31.5);
+    await assert.rejects(parallelReduce(label, 4, plus), { code: "bounds", kernel: label, view: label });
+  },
+
   async timing() {
     const seconds = [];
     const remove = addTool({ endKernel: (event) => seconds.push(event.seconds) });
@@ -204,7 +213,8 @@ const scenarios = {
     );
     await assert.rejects(toArray(x), lost);
     x.dispose();
-    await assert.rejects(finalize(), lost);
+    // Closing must not fail on what the device can no longer give back.
+    await finalize();
   },
 };
 
