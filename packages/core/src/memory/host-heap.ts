@@ -107,7 +107,13 @@ function extend(end: number): boolean {
 }
 
 const ranges = new RangeAllocator(firstAddress, extend);
-const padded = (bytes: number): number => Math.max(1, Math.ceil(bytes / alignment)) * alignment;
+/** Large views that lie a power of two apart compete for cache sets and memory banks, so each is followed by a gap. */
+const leastStaggered = 65_536;
+const stagger = 81 * 64;
+
+function padded(bytes: number): number {
+  return Math.max(1, Math.ceil(bytes / alignment)) * alignment + (bytes >= leastStaggered ? stagger : 0);
+}
 
 function bytesAt(address: number, length: number): Uint8Array {
   return new Uint8Array(hostBuffer(), address, length);
