@@ -1,27 +1,22 @@
 // Unrolls small innermost loops, which a WebAssembly engine does little to. The iterations keep their order.
 import {
-  Affine,
   add,
   and,
   type Block,
   blocksOf,
-  bool,
   type Expr,
+  eq,
   type For,
   i32,
-  max,
+  le,
   Rewriter,
-  resultsOf,
   type Statement,
-  select,
   someStatement,
   sub,
-  wholeConstant,
 } from "../ir/index.js";
-import { allInBounds, boundsTestOf } from "./bounds.js";
 import { estimate, knownLength, type Prices } from "./cost.js";
 import { remainder } from "./loops.js";
-import { count } from "./statements.js";
+import { breakIf, count, upTo } from "./statements.js";
 
 /** Vector code is interleaved already, and more of it would only run out of registers. Calls dwarf the loop. */
 const tooLarge = 100;
@@ -41,38 +36,28 @@ function copiesFor(loop: For): number {
   return (knownLength(loop.begin, loop.end) ?? copies) < copies ? 1 : copies;
 }
 
-/** Takes out the checks on consecutive indices, and says whether the first `length` iterations would pass them all. */
-function hoistChecks(loop: For, length: Expr): { unchecked: Block; passes: Expr } {
-  const defined = new Set(loop.body.flatMap(resultsOf));
-  const affine = new Affine([loop.index], (each) => defined.has(each));
-  const first = new Rewriter().bind(loop.index, loop.begin);
-  let passes: Expr = bool(true);
-  const unchecked = loop.body.filter((statement) => {
-    const test = boundsTestOf(statement);
-    const stride = test && affine.isInvariant(test.extent) ? affine.form(test.index)?.coefficients[0] : undefined;
-    if (!test || !stride || wholeConstant(stride) !== 1) return true;
-    passes = and(passes, allInBounds({ ...test, index: first.expr(test.index) }, sub(length, i32(1))));
-    return false;
-  });
-  return { unchecked, passes };
+/** One iteration, in a scope of its own if it ends in a `break`. */
+function iteration(loop: For, index: Expr, out: Statement[]): void {
+  const copy = new Rewriter().bind(loop.index, index).block(loop.body);
+  if (copy.at(-1)?.kind === "break") out.push({ kind: "scope", label: { name: "copy" }, body: copy });
+  else out.push(...copy);
 }
 
-/** Where a hoisted check would fail, the remainder loop runs everything, and meets the fault in its place. */
+/** What is left over is straight code too: rows of a sparse matrix are short, and an engine's loops are not free. */
 function unrolled(loop: For, copies: number): Statement {
-  const { label, begin } = loop;
-  const length = and(sub(max(loop.end, begin), begin), i32(-copies));
-  const { unchecked, passes } = hoistChecks(loop, length);
-  const middle = add(begin, select(passes, length, i32(0)));
+  const { label, begin, end } = loop;
   const body: Statement[] = [];
+  breakIf(le(end, begin), label, body);
+  const middle = sub(end, and(sub(end, begin), i32(copies - 1)));
   count(loop.index.name, [begin, middle, copies], body, (index, out) => {
-    for (let k = 0; k < copies; k++) {
-      const copy = new Rewriter().bind(loop.index, add(index, i32(k))).block(unchecked);
-      if (copy.at(-1)?.kind === "break") out.push({ kind: "scope", label: { name: "copy" }, body: copy });
-      else out.push(...copy);
-    }
+    for (const k of upTo(copies)) iteration(loop, add(index, i32(k)), out);
   });
-  if (knownLength(middle, loop.end) !== 0) body.push({ ...loop, label: { name: remainder }, begin: middle });
-  // A `break` now leaves both loops.
+  const known = knownLength(middle, end);
+  for (const k of upTo(known ?? copies - 1)) {
+    if (known === undefined) breakIf(eq(sub(end, middle), i32(k)), label, body);
+    iteration(loop, add(middle, i32(k)), body);
+  }
+  // A `break` now leaves the loop and what follows it.
   return { kind: "scope", label, body };
 }
 

@@ -25,8 +25,8 @@ import {
   u32,
   wholeConstant,
 } from "../../ir/index.js";
-import { allInBounds, boundsTestOf } from "../bounds.js";
 import { assign, blockOf, count, lane, load, read, store, upTo, variable, when } from "../statements.js";
+import { allInBounds, boundsTestOf } from "./bounds.js";
 import type { VectorPlan } from "./plan.js";
 import type { Access } from "./shapes.js";
 import type { LaneValues } from "./values.js";

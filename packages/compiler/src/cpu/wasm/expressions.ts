@@ -55,9 +55,13 @@ export class ExpressionWriter {
     this.#named.push(expr.key);
   }
 
+  isNamed(expr: Expr): boolean {
+    return this.#scalars.has(expr.key) || this.#vectors.has(expr.key);
+  }
+
   /** Evaluates it now, for all later uses. */
   hold(expr: Expr): void {
-    if (expr.kind === "constant" || this.#scalars.has(expr.key) || this.#vectors.has(expr.key)) return;
+    if (expr.kind === "constant" || this.isNamed(expr)) return;
     if (expr.lanes > 1) this.nameVector(expr, this.vectors.keep(this.vector(expr)));
     else this.nameScalar(expr, this.code.keep(valueTypeOf(expr.type), this.scalar(expr).push));
   }
@@ -82,7 +86,7 @@ export class ExpressionWriter {
     if (expr.op === "pack") return this.vectors.pack(this.#scalarOperands(expr));
     if (expr.op === "splat") return this.#splat(expr.args[0], expr.lanes);
     const negated = expr.op === "and" ? expr.args.findIndex((arg) => argsIf(arg, "not")) : -1;
-    if (negated >= 0 && !this.#vectors.has(expr.args[negated].key)) {
+    if (negated >= 0 && !this.isNamed(expr.args[negated])) {
       const [cleared] = argsIf(expr.args[negated], "not") as Expr[];
       return this.vectors.andNot(this.vector(expr.args[1 - negated]), this.vector(cleared));
     }

@@ -5,6 +5,7 @@ import {
   type For,
   forEachExprIn,
   type If,
+  isInteger,
   isWide,
   type Label,
   type MachineType,
@@ -16,7 +17,7 @@ import { valueTypeOf } from "./bytes.js";
 import type { Code } from "./code.js";
 import type { ExpressionWriter } from "./expressions.js";
 import { MemoryWriter } from "./memory.js";
-import { control, scalarOps } from "./opcodes.js";
+import { control, isZero, scalarOps } from "./opcodes.js";
 import { bitsOfType, type LaneBits, partCount } from "./registers.js";
 
 /** The width of most of what the function's masks come from and choose between. */
@@ -155,6 +156,11 @@ export class FunctionWriter {
   }
 
   #if({ condition, ifTrue, ifFalse }: If): void {
+    const tests = this.#integerTests(condition);
+    if (tests && tests.length > 1) {
+      this.#chainedIf(tests, ifTrue, ifFalse);
+      return;
+    }
     this.exprs.scoped(() => this.exprs.scalar(condition).push());
     const [only] = ifTrue;
     if (only?.kind === "break" && ifFalse.length === 0) {
@@ -165,6 +171,32 @@ export class FunctionWriter {
       this.#block(ifTrue);
       if (ifFalse.length === 0) return;
       this.code.byte(control.else);
+      this.#block(ifFalse);
+    });
+  }
+
+  /** The integer comparisons that must all hold, if that is what the condition is. */
+  #integerTests(condition: Expr): Expr[] | undefined {
+    if (condition.kind !== "operation" || this.exprs.isNamed(condition)) return undefined;
+    if (condition.op === "lt" || condition.op === "le")
+      return isInteger(condition.args[0].type) ? [condition] : undefined;
+    const [first, second] = condition.op === "and" ? condition.args.map((arg) => this.#integerTests(arg)) : [];
+    return first && second && [...first, ...second];
+  }
+
+  /** Such tests are nearly always guards, which are well predicted, and a branch for each is less code than joining them. */
+  #chainedIf(tests: readonly Expr[], ifTrue: Block, ifFalse: Block): void {
+    const { code, exprs } = this;
+    this.#within(control.block, undefined, () => {
+      this.#within(control.block, undefined, () => {
+        for (const test of tests) {
+          exprs.scoped(() => exprs.scalar(test).push());
+          code.byte(isZero.i32);
+          code.indexed(control.brIf, 0);
+        }
+        this.#block(ifTrue);
+        code.indexed(control.br, 1);
+      });
       this.#block(ifFalse);
     });
   }

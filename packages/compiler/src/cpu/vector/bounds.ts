@@ -1,6 +1,6 @@
 // Recognises a bounds check, and tests a run of consecutive indices at once.
-import { argsIf } from "../ir/fold-lanes.js";
-import { convert, type Expr, lt, max, type Statement, sub } from "../ir/index.js";
+import { argsIf } from "../../ir/fold-lanes.js";
+import { convert, type Expr, lt, max, type Statement, sub } from "../../ir/index.js";
 
 export interface BoundsTest {
   /** Both are u32. */
