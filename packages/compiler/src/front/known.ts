@@ -84,7 +84,8 @@ export interface Storage {
   /** Lazy, so that a kernel that reads only a view's extents does not need its memory. */
   members(): Members;
   readonly born: number;
-  readonly isField?: boolean;
+  /** Absent where a kernel cannot ask for it, as for a field. */
+  readonly dtype?: () => Known;
 }
 /** A view, scratch, a local typed array or a table. */
 export interface Indexed {

@@ -7,6 +7,7 @@ import { dispatch } from "./flow.js";
 import { askHost, capturedOf } from "./host-values.js";
 import { isNullish, type Known, knownBool, nothing, type Plain, primitive, scalar } from "./known.js";
 import { needIdentity } from "./local-objects.js";
+import { isList } from "./members.js";
 import { concatenate, isString } from "./reports.js";
 
 const arithmetic: Readonly<Record<string, Op>> = {
@@ -61,6 +62,7 @@ function equal(cx: Context, a: Plain, b: Plain, strict: boolean): Expr {
 function relation(cx: Context, operator: "in" | "instanceof", left: Plain, right: Plain): Known {
   if (operator === "in") {
     const key = toText(cx, left, "The key");
+    if (key === "length" && (right.kind === "indexed" || isList(right))) return knownBool(isList(right));
     if (right.kind === "object") return knownBool(right.cells.has(key));
     const object = capturedOf(cx, right) ?? refuseUse(cx, right, "an object");
     return knownBool(askHost(cx, `has ${key}`, (value: object) => key in value, object));

@@ -96,7 +96,7 @@ function scratch(
   return {
     kind: "indexed",
     family: "view",
-    storage: { title: `The team's ${kind} view`, members: () => members, born: nextSerial() },
+    storage: { title: `The team's ${kind} view`, members: () => members, dtype: () => dtype, born: nextSerial() },
     offset: i32(0),
     extents: [...(needsRank ? [team.size] : []), ...sizes].map(i32),
     strides: [...(needsRank ? [0] : []), ...sizes.map((_, d) => lengthFrom(d + 1))].map(i32),

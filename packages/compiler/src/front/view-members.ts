@@ -6,7 +6,6 @@ import type { AtomicOp } from "../ir/statement.js";
 import { isFloat, scalarBytes, sourceTypeOf } from "../ir/types.js";
 import { toNumber, toText } from "./coerce.js";
 import type { Context } from "./context.js";
-import { readHost } from "./host-values.js";
 import { boundIn, checkIndex, loadElement, requireOwnRank, storeElement, take, toElement } from "./indexed.js";
 import {
   type Indexed,
@@ -140,7 +139,7 @@ function field(cx: Context, view: Indexed, name: string): Indexed {
   }
   const member = members.fields[name];
   if (!fieldStorages.has(member))
-    fieldStorages.set(member, { ...view.storage, members: () => member, born: nextSerial(), isField: true });
+    fieldStorages.set(member, { ...view.storage, members: () => member, born: nextSerial(), dtype: undefined });
   return { ...view, storage: fieldStorages.get(member) as Storage };
 }
 
@@ -158,7 +157,6 @@ function typedArrayMember(cx: Context, array: Indexed, name: string): Known {
 export function viewMember(cx: Context, view: Indexed, name: string): Known {
   if (view.family === "array") return typedArrayMember(cx, view, name);
   if (Object.hasOwn(atomics, name)) return method((_, args) => atomic(cx, view, name, args));
-  const { captured, isField } = view.storage;
   switch (name) {
     case "value":
       return loadElement(cx, view);
@@ -190,7 +188,7 @@ export function viewMember(cx: Context, view: Indexed, name: string): Known {
         taken: 0,
       }));
     case "dtype":
-      if (captured && !isField) return readHost(cx, name, () => cx.recorder.property(captured, name));
+      if (view.storage.dtype) return view.storage.dtype();
   }
   cx.refuse(
     `A view has no "${name}" inside a kernel.`,

@@ -1,0 +1,100 @@
+// Tridiagonal and banded solves inside a kernel, both with row pivoting.
+import type { Team, View } from "@granum/core";
+import type { Field } from "../common/types.js";
+import { alone, type Crew, exchangeRows, requireExtent, type Table, tableOf, together } from "./crew.js";
+
+/** Exchanging rows fills in a second superdiagonal, which takes the place of `lower` as that is used up. */
+function tridiagonal<E>(crew: Crew<E>, lower: Table<E>, diagonal: Table<E>, upper: Table<E>, B: Table<E>): boolean {
+  "use kernel";
+  const { math } = crew;
+  const n = diagonal.rows;
+  requireExtent("the right side's rows", B.rows, n);
+  for (const band of [lower, upper]) requireExtent("the size of an off-diagonal", band.rows, Math.max(0, n - 1));
+  for (let k = 0; k < n - 1; k++) {
+    const beyond = k + 2 < n ? upper.get(k + 1, 0) : math.zero();
+    let top = [diagonal.get(k, 0), upper.get(k, 0), math.zero()];
+    let bottom = [lower.get(k, 0), diagonal.get(k + 1, 0), beyond];
+    if (math.abs1(bottom[0]) > math.abs1(top[0])) {
+      [top, bottom] = [bottom, top];
+      exchangeRows(crew, B, k, k + 1);
+    }
+    if (math.isZero(top[0])) return false;
+    const multiple = math.div(bottom[0], top[0]);
+    [diagonal, upper, lower].map((band, place) => band.set(k, 0, top[place]));
+    diagonal.set(k + 1, 0, math.sub(bottom[1], math.mul(multiple, top[1])));
+    if (k + 2 < n) upper.set(k + 1, 0, math.sub(bottom[2], math.mul(multiple, top[2])));
+    crew.each(B.columns, (j) => B.set(k + 1, j, math.sub(B.get(k + 1, j), math.mul(multiple, B.get(k, j)))));
+  }
+  return backward(crew, 2, (i, j) => (j === i ? diagonal : j === i + 1 ? upper : lower).get(i, 0), B);
+}
+
+/** Solves with an upper triangle that reaches `width` past its diagonal. */
+function backward<E>(crew: Crew<E>, width: number, entry: (i: number, j: number) => E, B: Table<E>): boolean {
+  "use kernel";
+  const { math } = crew;
+  const n = B.rows;
+  const isBad = (k: number): number => (math.isZero(entry(k, k)) || !math.isFinite(entry(k, k)) ? 1 : 0);
+  if (crew.greatest(n, isBad).value > 0) return false;
+  crew.each(B.columns, (j) => {
+    for (let k = n - 1; k >= 0; k--) {
+      let rest = B.get(k, j);
+      for (let next = k + 1; next <= Math.min(n - 1, k + width); next++) rest = math.sub(rest, math.mul(entry(k, next), B.get(next, j)));
+      B.set(k, j, math.div(rest, entry(k, k)));
+    }
+  });
+  return true;
+}
+
+function banded<E>(crew: Crew<E>, below: number, above: number, bands: Table<E>, B: Table<E>): boolean {
+  "use kernel";
+  const { math } = crew;
+  const n = bands.columns;
+  const width = below + above;
+  requireExtent("the rows of the bands", bands.rows, below + width + 1);
+  requireExtent("the right side's rows", B.rows, n);
+  const get = (i: number, j: number): E => bands.get(width + i - j, j);
+  const set = (i: number, j: number, value: E): void => bands.set(width + i - j, j, value);
+  crew.grid(below, n, (i, j) => bands.set(i, j, math.zero()));
+  for (let k = 0; k < n; k++) {
+    const [rows, columns] = [Math.min(below, n - 1 - k), Math.min(width, n - 1 - k)];
+    const best = crew.greatest(rows + 1, (r) => math.abs1(get(k + r, k)));
+    if (best.value === 0 || !Number.isFinite(best.value)) return false;
+    const window: Table<E> = { rows, columns: columns + 1, get: (i, c) => get(i, k + c), set: (i, c, value) => set(i, k + c, value) };
+    exchangeRows(crew, window, k, k + best.loc);
+    exchangeRows(crew, B, k, k + best.loc);
+    const eliminate = (table: Table<E>, r: number, j: number): void => {
+      const multiple = math.div(get(k + 1 + r, k), get(k, k));
+      table.set(k + 1 + r, j, math.sub(table.get(k + 1 + r, j), math.mul(multiple, table.get(k, j))));
+    };
+    crew.grid(rows, columns, (r, c) => eliminate(window, r, c + 1));
+    crew.grid(rows, B.columns, (r, j) => eliminate(B, r, j));
+  }
+  return backward(crew, width, get, B);
+}
+
+/** Overwrites the vector or matrix `B` with the solution, and spoils the three diagonals. False if they are singular. */
+export function serialSolveTridiagonal<D extends Field>(lower: View<D>, diagonal: View<D>, upper: View<D>, B: View<D, 1> | View<D, 2>): boolean {
+  "use kernel";
+  return tridiagonal(alone(diagonal.dtype), tableOf(lower), tableOf(diagonal), tableOf(upper), tableOf(B));
+}
+
+/** {@link serialSolveTridiagonal} by a team, which shares out the columns of `B`. */
+export function teamSolveTridiagonal<D extends Field>(team: Team, lower: View<D>, diagonal: View<D>, upper: View<D>, B: View<D, 1> | View<D, 2>): boolean {
+  "use kernel";
+  return tridiagonal(together(team, diagonal.dtype), tableOf(lower), tableOf(diagonal), tableOf(upper), tableOf(B));
+}
+
+/**
+ * Overwrites the vector or matrix `B` with the solution, and spoils `bands`. As in LAPACK, entry (i, j) is
+ * `bands[below + above + i - j][j]`, and the first `below` rows are room for fill. False if the matrix is singular.
+ */
+export function serialSolveBanded<D extends Field>(below: number, above: number, bands: View<D, 2>, B: View<D, 1> | View<D, 2>): boolean {
+  "use kernel";
+  return banded(alone(bands.dtype), below, above, tableOf(bands), tableOf(B));
+}
+
+/** {@link serialSolveBanded} by a team. */
+export function teamSolveBanded<D extends Field>(team: Team, below: number, above: number, bands: View<D, 2>, B: View<D, 1> | View<D, 2>): boolean {
+  "use kernel";
+  return banded(together(team, bands.dtype), below, above, tableOf(bands), tableOf(B));
+}

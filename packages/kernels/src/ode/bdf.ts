@@ -1,0 +1,142 @@
+// Backward differentiation formulas of orders 1 to 5, for one stiff system by one thread.
+//
+// The history is a table of backward differences at a constant step: row 0 is the state, row j its jth difference.
+import { controlFor, firstStepFor, leastStep, type OdeOptions, type OdeResult, type Rates } from "./problem.js";
+import { copyInto, differentiate, epsilon, factor, localCopy, meanNorm, type State, solve } from "./small-systems.js";
+
+/** Options of {@link bdf}. */
+export interface BdfOptions extends OdeOptions {
+  /** Sets `jacobian[i * n + j]` to the derivative of rate i by unknown j; it starts as zeros. Default: by differences. */
+  jacobian?: (t: number, y: Float64Array, jacobian: Float64Array) => void;
+}
+
+/** 1 + 1/2 + … + 1/order. */
+function harmonic(order: number): number {
+  "use kernel";
+  return [0, 1, 3 / 2, 11 / 6, 25 / 12, 137 / 60][order];
+}
+
+/** Rewrites the differences for a step `ratio` times as long: samples their polynomial at the new points, and differences those. */
+function changeStep(table: Float64Array, n: number, order: number, ratio: number): void {
+  "use kernel";
+  const samples = new Float64Array(6);
+  for (let k = 0; k < n; k++) {
+    for (let back = 0; back <= order; back++) {
+      // The state itself is left out: it cancels, and would only add its rounding.
+      let [weight, sum] = [1, 0];
+      for (let j = 1; j <= order; j++) {
+        weight *= (j - 1 - back * ratio) / j;
+        sum += weight * table[j * n + k];
+      }
+      samples[back] = sum;
+    }
+    for (let j = 1; j <= order; j++) {
+      for (let back = 0; back <= order - j; back++) samples[back] -= samples[back + 1];
+      table[j * n + k] = samples[0];
+    }
+  }
+}
+
+/** In a kernel: advances the stiff system `y` from time `start` to `end`, choosing its steps and its order. */
+export function bdf(rates: Rates, y: State, start: number, end: number, options: BdfOptions = {}): OdeResult {
+  "use kernel";
+  const control = controlFor(options);
+  const trial = localCopy(y);
+  const n = trial.length;
+  const [slope, correction, history, scale] = [0, 1, 2, 3].map(() => new Float64Array(n));
+  const [table, jacobian, matrix, pivots] = [new Float64Array(8 * n), new Float64Array(n * n), new Float64Array(n * n), new Int32Array(n)];
+  const errorOf = (row: number, order: number): number => meanNorm(n, (k) => table[row * n + k] / scale[k]) / (order + 1);
+
+  const predict = (order: number): void => {
+    for (let k = 0; k < n; k++) {
+      trial[k] = table[k];
+      history[k] = correction[k] = 0;
+      for (let j = 1; j <= order; j++) {
+        trial[k] += table[j * n + k];
+        history[k] += (harmonic(j) * table[j * n + k]) / harmonic(order);
+      }
+      scale[k] = control.allowed(trial[k]);
+    }
+  };
+  const linearise = (time: number): void => {
+    if (options.jacobian) options.jacobian(time, trial, jacobian.fill(0));
+    else differentiate((x, out) => rates(time, x, out), trial, control.absoluteTolerance, jacobian);
+  };
+  /** Newton's method on `correction = c f - history`, with a matrix that may be a little old. */
+  const correct = (time: number, c: number): boolean => {
+    const enough = Math.max((10 * epsilon()) / control.relativeTolerance, 0.01);
+    let before = 0;
+    for (let round = 0; round < 4; round++) {
+      rates(time, trial, slope);
+      for (let k = 0; k < n; k++) slope[k] = c * slope[k] - history[k] - correction[k];
+      solve(matrix, pivots, slope);
+      const size = meanNorm(n, (k) => slope[k] / scale[k]);
+      for (let k = 0; k < n; k++) {
+        trial[k] += slope[k];
+        correction[k] += slope[k];
+      }
+      if (size < Math.min(enough, 0.1) / 10) return true;
+      if (round > 0 && !(size < before)) return false;
+      if (round > 0 && (size * size) / (before - size) < Math.min(enough, 0.1)) return true;
+      before = size;
+    }
+    return false;
+  };
+
+  rates(start, trial, slope);
+  const direction = end >= start ? 1 : -1;
+  let h = direction * Math.min(Math.max(firstStepFor(options, control, trial, slope), 4 * leastStep(start)), Math.abs(end - start));
+  for (let k = 0; k < n; k++) [table[k], table[n + k]] = [trial[k], h * slope[k]];
+  let [time, steps, order, equalSteps, ratio] = [start, 0, 1, 0, 1];
+  let [needsJacobian, isJacobianNew, isFactored] = [true, false, false];
+
+  while (time !== end && steps < control.maxSteps) {
+    const isLast = Math.abs(h * ratio) >= Math.abs(end - time);
+    if (!isLast && !(Math.abs(h * ratio) > leastStep(time))) break;
+    if (isLast) ratio = (end - time) / h;
+    if (ratio !== 1) {
+      changeStep(table, n, order, ratio);
+      [h, ratio, equalSteps, isFactored] = [h * ratio, 1, 0, false];
+    }
+    steps++;
+    const reached = isLast ? end : time + h;
+    const c = h / harmonic(order);
+    predict(order);
+    if (needsJacobian) {
+      linearise(reached);
+      [needsJacobian, isJacobianNew, isFactored] = [false, true, false];
+    }
+    if (!isFactored) {
+      for (let k = 0; k < n * n; k++) matrix[k] = (k % (n + 1) === 0 ? 1 : 0) - c * jacobian[k];
+      isFactored = factor(matrix, pivots);
+    }
+    if (!(isFactored && correct(reached, c))) {
+      if (isJacobianNew) ratio = 0.5;
+      needsJacobian = true;
+      continue;
+    }
+
+    const error = meanNorm(n, (k) => correction[k] / scale[k]) / (order + 1);
+    if (!(error <= 1)) {
+      ratio = Math.max(0.2, 0.9 * error ** (-1 / (order + 1)));
+      continue;
+    }
+    for (let k = 0; k < n; k++) {
+      table[(order + 2) * n + k] = correction[k] - table[(order + 1) * n + k];
+      table[(order + 1) * n + k] = correction[k];
+      for (let j = order; j >= 0; j--) table[j * n + k] += table[(j + 1) * n + k];
+    }
+    [time, isJacobianNew] = [reached, false];
+    // The higher differences mean something only after that many equal steps.
+    if (++equalSteps <= order) continue;
+    let [best, gain] = [order, 0];
+    for (let other = Math.max(1, order - 1); other <= Math.min(5, order + 1); other++) {
+      const allowed = errorOf(other + 1, other) ** (-1 / (other + 1));
+      if (allowed > gain) [best, gain] = [other, allowed];
+    }
+    [order, ratio, equalSteps, isFactored] = [best, Math.min(10, 0.9 * gain), 0, false];
+  }
+  for (let k = 0; k < n; k++) trial[k] = table[k];
+  copyInto(y, trial);
+  return { success: time === end, time, steps };
+}

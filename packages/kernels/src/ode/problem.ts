@@ -1,0 +1,60 @@
+// The arguments and the result that all integrators share.
+import { isSinglePrecision } from "@granum/core";
+import { epsilon, meanNorm } from "./small-systems.js";
+
+/** Sets every element of `rates` to dy/dt. */
+export type Rates = (t: number, y: Float64Array, rates: Float64Array) => void;
+
+/** Options of an integrator that chooses its steps. */
+export interface OdeOptions {
+  /** A step's error in each unknown is held near `absoluteTolerance + relativeTolerance * |y|`. Default: 1e-6, and 1e-4 in f32. */
+  relativeTolerance?: number;
+  /** Default: a thousandth of the relative one. */
+  absoluteTolerance?: number;
+  /** Attempts, rejected ones included. Default: 100,000. */
+  maxSteps?: number;
+  /** Default: estimated from the first rates. */
+  firstStep?: number;
+}
+
+/** How an integration ended. */
+export interface OdeResult {
+  /** False if the steps ran out or became too small, or if a value was not finite. */
+  readonly success: boolean;
+  /** The time that the state has reached: the end, on success. */
+  readonly time: number;
+  /** Attempts, rejected ones included. */
+  readonly steps: number;
+}
+
+export interface Control {
+  readonly relativeTolerance: number;
+  readonly absoluteTolerance: number;
+  readonly maxSteps: number;
+  /** The error that an unknown of this size may have. */
+  allowed(size: number): number;
+}
+
+export function controlFor(options: OdeOptions): Control {
+  "use kernel";
+  const { relativeTolerance = isSinglePrecision() ? 1e-4 : 1e-6, maxSteps = 100000 } = options;
+  const { absoluteTolerance = relativeTolerance / 1000 } = options;
+  if (!(relativeTolerance >= 0 && absoluteTolerance > 0)) {
+    throw new Error(`An integrator gets the tolerances ${relativeTolerance} and ${absoluteTolerance}. The absolute one must be above 0.`);
+  }
+  return { relativeTolerance, absoluteTolerance, maxSteps, allowed: (size) => absoluteTolerance + relativeTolerance * Math.abs(size) };
+}
+
+/** The length of a step that changes `y` by about a hundredth. */
+export function firstStepFor(options: OdeOptions, control: Control, y: Float64Array, rates: Float64Array): number {
+  "use kernel";
+  const size = meanNorm(y.length, (k) => y[k] / control.allowed(y[k]));
+  const speed = meanNorm(y.length, (k) => rates[k] / control.allowed(y[k]));
+  return Math.abs(options.firstStep ?? (0.01 * Math.max(size, 1)) / speed);
+}
+
+/** The shortest step that still moves `t` by several of its last bits. */
+export function leastStep(t: number): number {
+  "use kernel";
+  return 8 * epsilon() * Math.abs(t);
+}
