@@ -63,7 +63,13 @@ function viewOf(cx: Context, captured: Captured, record: ViewRecord): Indexed {
   return {
     kind: "indexed",
     family: "view",
-    storage: { title: `View "${name}"`, captured, members: lazyMembers, dtype: () => knownOf(cx, recorder.property(captured, "dtype")), born: nextSerial() },
+    storage: {
+      title: `View "${name}"`,
+      captured,
+      members: lazyMembers,
+      dtype: () => knownOf(cx, recorder.property(captured, "dtype")),
+      born: nextSerial(),
+    },
     offset: i32(0),
     extents: record.extents.map((_, d) => recorder.parameter("i32", slot + d, `${name}.extent${d}`)),
     strides: record.strides.map(stride),

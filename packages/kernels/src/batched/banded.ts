@@ -38,7 +38,8 @@ function backward<E>(crew: Crew<E>, width: number, entry: (i: number, j: number)
   crew.each(B.columns, (j) => {
     for (let k = n - 1; k >= 0; k--) {
       let rest = B.get(k, j);
-      for (let next = k + 1; next <= Math.min(n - 1, k + width); next++) rest = math.sub(rest, math.mul(entry(k, next), B.get(next, j)));
+      for (let next = k + 1; next <= Math.min(n - 1, k + width); next++)
+        rest = math.sub(rest, math.mul(entry(k, next), B.get(next, j)));
       B.set(k, j, math.div(rest, entry(k, k)));
     }
   });
@@ -59,7 +60,12 @@ function banded<E>(crew: Crew<E>, below: number, above: number, bands: Table<E>,
     const [rows, columns] = [Math.min(below, n - 1 - k), Math.min(width, n - 1 - k)];
     const best = crew.greatest(rows + 1, (r) => math.abs1(get(k + r, k)));
     if (best.value === 0 || !Number.isFinite(best.value)) return false;
-    const window: Table<E> = { rows, columns: columns + 1, get: (i, c) => get(i, k + c), set: (i, c, value) => set(i, k + c, value) };
+    const window: Table<E> = {
+      rows,
+      columns: columns + 1,
+      get: (i, c) => get(i, k + c),
+      set: (i, c, value) => set(i, k + c, value),
+    };
     exchangeRows(crew, window, k, k + best.loc);
     exchangeRows(crew, B, k, k + best.loc);
     const eliminate = (table: Table<E>, r: number, j: number): void => {
@@ -73,13 +79,24 @@ function banded<E>(crew: Crew<E>, below: number, above: number, bands: Table<E>,
 }
 
 /** Overwrites the vector or matrix `B` with the solution, and spoils the three diagonals. False if they are singular. */
-export function serialSolveTridiagonal<D extends Field>(lower: View<D>, diagonal: View<D>, upper: View<D>, B: View<D, 1> | View<D, 2>): boolean {
+export function serialSolveTridiagonal<D extends Field>(
+  lower: View<D>,
+  diagonal: View<D>,
+  upper: View<D>,
+  B: View<D, 1> | View<D, 2>,
+): boolean {
   "use kernel";
   return tridiagonal(alone(diagonal.dtype), tableOf(lower), tableOf(diagonal), tableOf(upper), tableOf(B));
 }
 
 /** {@link serialSolveTridiagonal} by a team, which shares out the columns of `B`. */
-export function teamSolveTridiagonal<D extends Field>(team: Team, lower: View<D>, diagonal: View<D>, upper: View<D>, B: View<D, 1> | View<D, 2>): boolean {
+export function teamSolveTridiagonal<D extends Field>(
+  team: Team,
+  lower: View<D>,
+  diagonal: View<D>,
+  upper: View<D>,
+  B: View<D, 1> | View<D, 2>,
+): boolean {
   "use kernel";
   return tridiagonal(together(team, diagonal.dtype), tableOf(lower), tableOf(diagonal), tableOf(upper), tableOf(B));
 }
@@ -88,13 +105,24 @@ export function teamSolveTridiagonal<D extends Field>(team: Team, lower: View<D>
  * Overwrites the vector or matrix `B` with the solution, and spoils `bands`. As in LAPACK, entry (i, j) is
  * `bands[below + above + i - j][j]`, and the first `below` rows are room for fill. False if the matrix is singular.
  */
-export function serialSolveBanded<D extends Field>(below: number, above: number, bands: View<D, 2>, B: View<D, 1> | View<D, 2>): boolean {
+export function serialSolveBanded<D extends Field>(
+  below: number,
+  above: number,
+  bands: View<D, 2>,
+  B: View<D, 1> | View<D, 2>,
+): boolean {
   "use kernel";
   return banded(alone(bands.dtype), below, above, tableOf(bands), tableOf(B));
 }
 
 /** {@link serialSolveBanded} by a team. */
-export function teamSolveBanded<D extends Field>(team: Team, below: number, above: number, bands: View<D, 2>, B: View<D, 1> | View<D, 2>): boolean {
+export function teamSolveBanded<D extends Field>(
+  team: Team,
+  below: number,
+  above: number,
+  bands: View<D, 2>,
+  B: View<D, 1> | View<D, 2>,
+): boolean {
   "use kernel";
   return banded(together(team, bands.dtype), below, above, tableOf(bands), tableOf(B));
 }

@@ -91,7 +91,9 @@ export function inMode<E>(math: Arithmetic<E>, table: Table<E>, mode: string): T
 export function requireOneOf(letter: string, choices: readonly string[]): void {
   "use kernel";
   for (const choice of choices) if (letter === choice) return;
-  throw new Error(`A batched routine gets "${letter}" where it takes one of ${choices.reduce((list, choice) => `${list}, ${choice}`)}.`);
+  throw new Error(
+    `A batched routine gets "${letter}" where it takes one of ${choices.reduce((list, choice) => `${list}, ${choice}`)}.`,
+  );
 }
 
 export function requireExtent(what: string, extent: number, needed: number): void {

@@ -1,6 +1,15 @@
 // Routines for many small problems: inside a kernel by one thread or by a team, and for a whole batch from the host.
 export * from "./banded.js";
-export { type BatchedSolveOptions, krylovWorkSize, type SmallCrs, type SmallSolveResult, serialCg, serialGmres, teamCg, teamGmres } from "./krylov.js";
+export {
+  type BatchedSolveOptions,
+  krylovWorkSize,
+  type SmallCrs,
+  type SmallSolveResult,
+  serialCg,
+  serialGmres,
+  teamCg,
+  teamGmres,
+} from "./krylov.js";
 export * from "./lu.js";
 export * from "./multiply.js";
 export * from "./qr.js";

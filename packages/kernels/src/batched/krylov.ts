@@ -52,7 +52,8 @@ function cgCycle<E>({ crew, n, x, carve, rowTimes }: Problem<E>, norm: number, g
   "use kernel";
   const { math } = crew;
   const [r, p, q] = [0, 1, 2].map((k) => carve(k * n, n, 1));
-  const dot = (a: Table<E>, b: Table<E>): number => math.re(crew.sum(n, (i) => math.mul(math.conj(a.get(i, 0)), b.get(i, 0))));
+  const dot = (a: Table<E>, b: Table<E>): number =>
+    math.re(crew.sum(n, (i) => math.mul(math.conj(a.get(i, 0)), b.get(i, 0))));
   // With a residual of length 1, no square leaves the range.
   crew.each(n, (i) => {
     r.set(i, 0, math.shrink(r.get(i, 0), norm));
@@ -60,7 +61,13 @@ function cgCycle<E>({ crew, n, x, carve, rowTimes }: Problem<E>, norm: number, g
   });
   let [square, done] = [dot(r, r), 0];
   while (done < budget && Math.sqrt(square) * norm > goal) {
-    crew.each(n, (i) => q.set(i, 0, rowTimes(i, (j) => p.get(j, 0))));
+    crew.each(n, (i) =>
+      q.set(
+        i,
+        0,
+        rowTimes(i, (j) => p.get(j, 0)),
+      ),
+    );
     const curvature = dot(p, q);
     if (!(curvature > 0)) break;
     const length = square / curvature;
@@ -77,7 +84,13 @@ function cgCycle<E>({ crew, n, x, carve, rowTimes }: Problem<E>, norm: number, g
   return done;
 }
 
-function gmresCycle<E>({ crew, n, x, carve, rowTimes }: Problem<E>, restart: number, norm: number, goal: number, budget: number): number {
+function gmresCycle<E>(
+  { crew, n, x, carve, rowTimes }: Problem<E>,
+  restart: number,
+  norm: number,
+  goal: number,
+  budget: number,
+): number {
   "use kernel";
   const { math } = crew;
   const basis = carve(0, restart + 1, n);
@@ -85,7 +98,12 @@ function gmresCycle<E>({ crew, n, x, carve, rowTimes }: Problem<E>, restart: num
   // After the triangle's columns come each rotation's cosine and sine, and the rotated right side.
   const [cosines, sines, side] = [restart, restart + 1, restart + 2];
   const turn = (k: number, column: number): void => {
-    const [c, s, a, b] = [math.re(small.get(k, cosines)), small.get(k, sines), small.get(k, column), small.get(k + 1, column)];
+    const [c, s, a, b] = [
+      math.re(small.get(k, cosines)),
+      small.get(k, sines),
+      small.get(k, column),
+      small.get(k + 1, column),
+    ];
     small.set(k, column, math.add(math.scale(a, c), math.mul(s, b)));
     small.set(k + 1, column, math.sub(math.scale(b, c), math.mul(math.conj(s), a)));
   };
@@ -94,7 +112,13 @@ function gmresCycle<E>({ crew, n, x, carve, rowTimes }: Problem<E>, restart: num
   while (done < Math.min(restart, budget) && length > 0 && math.abs(small.get(done, side)) > goal) {
     const [k, divisor] = [done, length];
     crew.each(n, (i) => basis.set(k, i, math.shrink(basis.get(k, i), divisor)));
-    crew.each(n, (i) => basis.set(k + 1, i, rowTimes(i, (j) => basis.get(k, j))));
+    crew.each(n, (i) =>
+      basis.set(
+        k + 1,
+        i,
+        rowTimes(i, (j) => basis.get(k, j)),
+      ),
+    );
     for (let p = 0; p <= k; p++) {
       const along = crew.sum(n, (i) => math.mul(math.conj(basis.get(p, i)), basis.get(k + 1, i)));
       crew.each(n, (i) => basis.set(k + 1, i, math.sub(basis.get(k + 1, i), math.mul(along, basis.get(p, i)))));
@@ -112,15 +136,29 @@ function gmresCycle<E>({ crew, n, x, carve, rowTimes }: Problem<E>, restart: num
     for (const column of [k, side]) turn(k, column);
     done++;
   }
-  const weights: Table<E> = { rows: done, columns: 1, get: (i) => small.get(i, side), set: (i, _, value) => small.set(i, side, value) };
+  const weights: Table<E> = {
+    rows: done,
+    columns: 1,
+    get: (i) => small.get(i, side),
+    set: (i, _, value) => small.set(i, side, value),
+  };
   if (!substitute(crew, small, false, false, weights)) return 0;
   crew.each(n, (i) => {
-    for (let k = 0; k < weights.rows; k++) x.set(i, 0, math.add(x.get(i, 0), math.mul(weights.get(k, 0), basis.get(k, i))));
+    for (let k = 0; k < weights.rows; k++)
+      x.set(i, 0, math.add(x.get(i, 0), math.mul(weights.get(k, 0), basis.get(k, i))));
   });
   return done;
 }
 
-export function solveSmall<D extends Field>(crew: Crew<Element<D>>, method: "cg" | "gmres", A: SmallCrs<D>, b: View<D>, x: View<D>, work: View<D>, options: BatchedSolveOptions): SmallSolveResult {
+export function solveSmall<D extends Field>(
+  crew: Crew<Element<D>>,
+  method: "cg" | "gmres",
+  A: SmallCrs<D>,
+  b: View<D>,
+  x: View<D>,
+  work: View<D>,
+  options: BatchedSolveOptions,
+): SmallSolveResult {
   "use kernel";
   type E = Element<D>;
   const { math } = crew;
@@ -129,19 +167,30 @@ export function solveSmall<D extends Field>(crew: Crew<Element<D>>, method: "cg"
   const { tolerance = isSingle ? 1e-5 : 1e-8, maxIterations = 10 * n, restart = Math.min(30, n) } = options;
   requireExtent("the size of x", x.size, n);
   requireExtent("the size of rowMap", A.rowMap.size, n + 1);
-  requireExtent("the workspace's size", Math.min(work.size, krylovWorkSize(method, n, restart)), krylovWorkSize(method, n, restart));
+  requireExtent(
+    "the workspace's size",
+    Math.min(work.size, krylovWorkSize(method, n, restart)),
+    krylovWorkSize(method, n, restart),
+  );
   const problem: Problem<E> = {
     crew,
     n,
     x: tableOf(x),
-    carve: (first, rows, columns) => ({ rows, columns, get: (i, j) => work.get(first + i * columns + j), set: (i, j, value) => work.set(first + i * columns + j, value) }),
+    carve: (first, rows, columns) => ({
+      rows,
+      columns,
+      get: (i, j) => work.get(first + i * columns + j),
+      set: (i, j, value) => work.set(first + i * columns + j, value),
+    }),
     rowTimes(i, vector): E {
       let sum = math.zero();
-      for (let k = A.rowMap[i]; k < A.rowMap[i + 1]; k++) sum = math.add(sum, math.mul(A.values.get(k), vector(A.entries[k])));
+      for (let k = A.rowMap[i]; k < A.rowMap[i + 1]; k++)
+        sum = math.add(sum, math.mul(A.values.get(k), vector(A.entries[k])));
       return sum;
     },
   };
-  const cycle: Cycle = (norm, goal, budget) => (method === "cg" ? cgCycle(problem, norm, goal, budget) : gmresCycle(problem, restart, norm, goal, budget));
+  const cycle: Cycle = (norm, goal, budget) =>
+    method === "cg" ? cgCycle(problem, norm, goal, budget) : gmresCycle(problem, restart, norm, goal, budget);
 
   const scale = normOf(crew, n, (i) => b.get(i));
   if (scale === 0) {
@@ -150,35 +199,72 @@ export function solveSmall<D extends Field>(crew: Crew<Element<D>>, method: "cg"
   }
   let iterations = 0;
   for (;;) {
-    crew.each(n, (i) => work.set(i, math.sub(b.get(i), problem.rowTimes(i, (j) => x.get(j)))));
+    crew.each(n, (i) =>
+      work.set(
+        i,
+        math.sub(
+          b.get(i),
+          problem.rowTimes(i, (j) => x.get(j)),
+        ),
+      ),
+    );
     const norm = normOf(crew, n, (i) => work.get(i));
     const residual = norm / scale;
-    const taken = residual > tolerance && iterations < maxIterations ? cycle(norm, tolerance * scale, (maxIterations - iterations) | 0) : 0;
+    const taken =
+      residual > tolerance && iterations < maxIterations
+        ? cycle(norm, tolerance * scale, (maxIterations - iterations) | 0)
+        : 0;
     if (taken === 0) return { converged: residual <= tolerance, iterations, residual };
     iterations = (iterations + taken) | 0;
   }
 }
 
 /** In a kernel: conjugate gradients for a Hermitian positive definite `A`, from the guess in `x`. */
-export function serialCg<D extends Field>(A: SmallCrs<D>, b: View<D>, x: View<D>, work: View<D>, options: BatchedSolveOptions = {}): SmallSolveResult {
+export function serialCg<D extends Field>(
+  A: SmallCrs<D>,
+  b: View<D>,
+  x: View<D>,
+  work: View<D>,
+  options: BatchedSolveOptions = {},
+): SmallSolveResult {
   "use kernel";
   return solveSmall(alone(b.dtype), "cg", A, b, x, work, options);
 }
 
 /** {@link serialCg} by a team. */
-export function teamCg<D extends Field>(team: Team, A: SmallCrs<D>, b: View<D>, x: View<D>, work: View<D>, options: BatchedSolveOptions = {}): SmallSolveResult {
+export function teamCg<D extends Field>(
+  team: Team,
+  A: SmallCrs<D>,
+  b: View<D>,
+  x: View<D>,
+  work: View<D>,
+  options: BatchedSolveOptions = {},
+): SmallSolveResult {
   "use kernel";
   return solveSmall(together(team, b.dtype), "cg", A, b, x, work, options);
 }
 
 /** In a kernel: restarted GMRES, from the guess in `x`. */
-export function serialGmres<D extends Field>(A: SmallCrs<D>, b: View<D>, x: View<D>, work: View<D>, options: BatchedSolveOptions = {}): SmallSolveResult {
+export function serialGmres<D extends Field>(
+  A: SmallCrs<D>,
+  b: View<D>,
+  x: View<D>,
+  work: View<D>,
+  options: BatchedSolveOptions = {},
+): SmallSolveResult {
   "use kernel";
   return solveSmall(alone(b.dtype), "gmres", A, b, x, work, options);
 }
 
 /** {@link serialGmres} by a team. */
-export function teamGmres<D extends Field>(team: Team, A: SmallCrs<D>, b: View<D>, x: View<D>, work: View<D>, options: BatchedSolveOptions = {}): SmallSolveResult {
+export function teamGmres<D extends Field>(
+  team: Team,
+  A: SmallCrs<D>,
+  b: View<D>,
+  x: View<D>,
+  work: View<D>,
+  options: BatchedSolveOptions = {},
+): SmallSolveResult {
   "use kernel";
   return solveSmall(together(team, b.dtype), "gmres", A, b, x, work, options);
 }

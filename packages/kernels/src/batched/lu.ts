@@ -75,7 +75,12 @@ export function serialSolveLu<D extends Field>(LU: View<D, 2>, pivots: View<i32>
 }
 
 /** {@link serialSolveLu} by a team. */
-export function teamSolveLu<D extends Field>(team: Team, LU: View<D, 2>, pivots: View<i32>, B: View<D, 1> | View<D, 2>): boolean {
+export function teamSolveLu<D extends Field>(
+  team: Team,
+  LU: View<D, 2>,
+  pivots: View<i32>,
+  B: View<D, 1> | View<D, 2>,
+): boolean {
   "use kernel";
   return solveLu(together(team, LU.dtype), tableOf(LU), pivots, tableOf(B));
 }

@@ -7,14 +7,30 @@ import { blend } from "../common/scalar.js";
 import type { Field, Mode, RoutineOptions, Scalar } from "../common/types.js";
 import { asElement, inMode, requireExtent, type Table, tableOf } from "./crew.js";
 
-function setEntry<E>(math: Arithmetic<E>, alpha: E, A: Table<E>, B: Table<E>, beta: E, C: Table<E>, i: number, j: number): void {
+function setEntry<E>(
+  math: Arithmetic<E>,
+  alpha: E,
+  A: Table<E>,
+  B: Table<E>,
+  beta: E,
+  C: Table<E>,
+  i: number,
+  j: number,
+): void {
   "use kernel";
   let sum = math.zero();
   for (let k = 0; k < A.columns; k++) sum = math.mulAdd(A.get(i, k), B.get(k, j), sum);
   C.set(i, j, blend(math, alpha, sum, beta, C.get(i, j)));
 }
 
-function multiply<E>(math: Arithmetic<E>, alpha: number | E, A: Table<E>, B: Table<E>, beta: number | E, C: Table<E>): void {
+function multiply<E>(
+  math: Arithmetic<E>,
+  alpha: number | E,
+  A: Table<E>,
+  B: Table<E>,
+  beta: number | E,
+  C: Table<E>,
+): void {
   "use kernel";
   requireExtent("the second factor's rows", B.rows, A.columns);
   requireExtent("the product's rows", C.rows, A.rows);
@@ -25,35 +41,76 @@ function multiply<E>(math: Arithmetic<E>, alpha: number | E, A: Table<E>, B: Tab
 }
 
 /** In a kernel: sets `C` to `alpha op(A) op(B) + beta C`. Where `beta` is 0, `C` may hold NaN. */
-export function serialGemm<D extends Field>(modeA: Mode, modeB: Mode, alpha: number | Element<D>, A: View<D, 2>, B: View<D, 2>, beta: number | Element<D>, C: View<D, 2>): void {
+export function serialGemm<D extends Field>(
+  modeA: Mode,
+  modeB: Mode,
+  alpha: number | Element<D>,
+  A: View<D, 2>,
+  B: View<D, 2>,
+  beta: number | Element<D>,
+  C: View<D, 2>,
+): void {
   "use kernel";
   const math = arithmeticOf(C.dtype);
   multiply(math, alpha, inMode(math, tableOf(A), modeA), inMode(math, tableOf(B), modeB), beta, tableOf(C));
 }
 
 /** In a kernel: sets `y` to `alpha op(A) x + beta y`. Where `beta` is 0, `y` may hold NaN. */
-export function serialGemv<D extends Field>(mode: Mode, alpha: number | Element<D>, A: View<D, 2>, x: View<D>, beta: number | Element<D>, y: View<D>): void {
+export function serialGemv<D extends Field>(
+  mode: Mode,
+  alpha: number | Element<D>,
+  A: View<D, 2>,
+  x: View<D>,
+  beta: number | Element<D>,
+  y: View<D>,
+): void {
   "use kernel";
   const math = arithmeticOf(y.dtype);
   multiply(math, alpha, inMode(math, tableOf(A), mode), tableOf(x), beta, tableOf(y));
 }
 
 /** Sets each `C[b]` to `alpha op(A[b]) op(B[b]) + beta C[b]`. */
-export function batchedGemm<D extends Field>(modeA: Mode, modeB: Mode, alpha: Scalar<D>, A: View<D, 3>, B: View<D, 3>, beta: Scalar<D>, C: View<D, 3>, options?: RoutineOptions): void {
+export function batchedGemm<D extends Field>(
+  modeA: Mode,
+  modeB: Mode,
+  alpha: Scalar<D>,
+  A: View<D, 3>,
+  B: View<D, 3>,
+  beta: Scalar<D>,
+  C: View<D, 3>,
+  options?: RoutineOptions,
+): void {
   const routine = "batchedGemm";
   const [first, second] = [requireMode(routine, modeA, "modeA"), requireMode(routine, modeB, "modeB")];
   requireOperand(routine, "C", C, 3);
   requireOperand(routine, "A", A, 3);
   const [batch, m, n] = C.extents;
   const inner = A.extents[first === "N" ? 2 : 1];
-  requireShape(routine, "A", A, { dtype: C.dtype, extents: first === "N" ? [batch, m, inner] : [batch, inner, m], reason: "to match C" });
-  requireShape(routine, "B", B, { dtype: C.dtype, extents: second === "N" ? [batch, inner, n] : [batch, n, inner], reason: "to match A and C" });
+  requireShape(routine, "A", A, {
+    dtype: C.dtype,
+    extents: first === "N" ? [batch, m, inner] : [batch, inner, m],
+    reason: "to match C",
+  });
+  requireShape(routine, "B", B, {
+    dtype: C.dtype,
+    extents: second === "N" ? [batch, inner, n] : [batch, n, inner],
+    reason: "to match A and C",
+  });
   for (const factor of [A, B]) requireSeparate(routine, factor, C);
   const math = arithmeticOf(C.dtype);
   new Call(routine, C, options).run((call) => {
     const [a, b] = [call.scalar("alpha", alpha, C.dtype, C), call.scalar("beta", beta, C.dtype, C)];
     parallelFor(call.label, mdRangePolicy([0, 0, 0], [batch, m, n], { space: call.space }), (item, i, j) => {
-      setEntry(math, a(), inMode(math, tableOf(A[item]), first), inMode(math, tableOf(B[item]), second), b(), tableOf(C[item]), i, j);
+      setEntry(
+        math,
+        a(),
+        inMode(math, tableOf(A[item]), first),
+        inMode(math, tableOf(B[item]), second),
+        b(),
+        tableOf(C[item]),
+        i,
+        j,
+      );
     });
   });
 }

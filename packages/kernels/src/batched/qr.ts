@@ -62,13 +62,24 @@ export function teamQr<D extends Field>(team: Team, A: View<D, 2>, tau: View<D>)
 }
 
 /** Overwrites the vector or matrix `B` with `Q B` (mode "N") or `Q^H B`, for the Q that {@link serialQr} made. */
-export function serialApplyQ<D extends Field>(mode: "N" | "T" | "H" | "C", QR: View<D, 2>, tau: View<D>, B: View<D, 1> | View<D, 2>): void {
+export function serialApplyQ<D extends Field>(
+  mode: "N" | "T" | "H" | "C",
+  QR: View<D, 2>,
+  tau: View<D>,
+  B: View<D, 1> | View<D, 2>,
+): void {
   "use kernel";
   applyQ(alone(QR.dtype), mode, tableOf(QR), tableOf(tau), tableOf(B));
 }
 
 /** {@link serialApplyQ} by a team. */
-export function teamApplyQ<D extends Field>(team: Team, mode: "N" | "T" | "H" | "C", QR: View<D, 2>, tau: View<D>, B: View<D, 1> | View<D, 2>): void {
+export function teamApplyQ<D extends Field>(
+  team: Team,
+  mode: "N" | "T" | "H" | "C",
+  QR: View<D, 2>,
+  tau: View<D>,
+  B: View<D, 1> | View<D, 2>,
+): void {
   "use kernel";
   applyQ(together(team, QR.dtype), mode, tableOf(QR), tableOf(tau), tableOf(B));
 }

@@ -15,24 +15,56 @@ export interface CrsStructure {
 
 type Options = BatchedSolveOptions & RoutineOptions;
 
-function solveAll<D extends Field>(method: "cg" | "gmres", { rowMap, entries }: CrsStructure, values: View<D, 2>, B: View<D, 2>, X: View<D, 2>, options: Options): Promise<SmallSolveResult[]> {
+function solveAll<D extends Field>(
+  method: "cg" | "gmres",
+  { rowMap, entries }: CrsStructure,
+  values: View<D, 2>,
+  B: View<D, 2>,
+  X: View<D, 2>,
+  options: Options,
+): Promise<SmallSolveResult[]> {
   const routine = method === "cg" ? "batchedCg" : "batchedGmres";
   requireOperand(routine, "values", values, 2);
   const { dtype } = values;
   const [batch, n] = [values.extents[0], rowMap.size - 1];
-  requireShape(routine, "values", values, { dtype, extents: [batch, entries.size], reason: "for the structure's entries" });
-  for (const [name, side] of [["B", B], ["X", X]] as const) requireShape(routine, name, side, { dtype, extents: [batch, n], reason: "for a row to each system" });
+  requireShape(routine, "values", values, {
+    dtype,
+    extents: [batch, entries.size],
+    reason: "for the structure's entries",
+  });
+  for (const [name, side] of [
+    ["B", B],
+    ["X", X],
+  ] as const)
+    requireShape(routine, name, side, { dtype, extents: [batch, n], reason: "for a row to each system" });
   for (const input of [values, B]) requireSeparate(routine, input, X);
   const { tolerance = 0, maxIterations = 0, restart = 1 } = options;
   if (!(tolerance >= 0 && [maxIterations, restart - 1].every((count) => count >= 0 && count === (count | 0)))) {
-    throw new GranumError("argument", `${routine}: tolerance must be 0 or more, maxIterations a whole number from 0, and restart one from 1.`);
+    throw new GranumError(
+      "argument",
+      `${routine}: tolerance must be 0 or more, maxIterations a whole number from 0, and restart one from 1.`,
+    );
   }
   return new Call(routine, X, options).run(async (call) => {
-    const work = call.temporary("work", dtype, [batch, krylovWorkSize(method, n, options.restart)], { layout: "right" });
-    const results = call.temporary("results", struct({ converged: i32, iterations: i32, residual: realTypeOf(dtype) }), [batch]);
+    const work = call.temporary("work", dtype, [batch, krylovWorkSize(method, n, options.restart)], {
+      layout: "right",
+    });
+    const results = call.temporary(
+      "results",
+      struct({ converged: i32, iterations: i32, residual: realTypeOf(dtype) }),
+      [batch],
+    );
     parallelFor(call.label, call.teams(batch, call.gpu && n <= 64 ? 32 : "auto"), (team) => {
       const item = team.leagueRank;
-      const result = solveSmall(together(team, dtype), method, { rowMap, entries, values: values[item] }, B[item], X[item], work[item], options);
+      const result = solveSmall(
+        together(team, dtype),
+        method,
+        { rowMap, entries, values: values[item] },
+        B[item],
+        X[item],
+        work[item],
+        options,
+      );
       results[item] = { ...result, converged: result.converged ? 1 : 0 };
     });
     return (await toArray(results)).map((result) => ({ ...result, converged: result.converged === 1 }));
@@ -40,11 +72,23 @@ function solveAll<D extends Field>(method: "cg" | "gmres", { rowMap, entries }: 
 }
 
 /** Solves `A[k] X[k] = B[k]` by conjugate gradients, where `A[k]` has the values `values[k]`. Gives each system's result. */
-export function batchedCg<D extends Field>(structure: CrsStructure, values: View<D, 2>, B: View<D, 2>, X: View<D, 2>, options: BatchedSolveOptions & RoutineOptions = {}): Promise<SmallSolveResult[]> {
+export function batchedCg<D extends Field>(
+  structure: CrsStructure,
+  values: View<D, 2>,
+  B: View<D, 2>,
+  X: View<D, 2>,
+  options: BatchedSolveOptions & RoutineOptions = {},
+): Promise<SmallSolveResult[]> {
   return solveAll("cg", structure, values, B, X, options);
 }
 
 /** Like {@link batchedCg}, by restarted GMRES, for any nonsingular matrices. */
-export function batchedGmres<D extends Field>(structure: CrsStructure, values: View<D, 2>, B: View<D, 2>, X: View<D, 2>, options: BatchedSolveOptions & RoutineOptions = {}): Promise<SmallSolveResult[]> {
+export function batchedGmres<D extends Field>(
+  structure: CrsStructure,
+  values: View<D, 2>,
+  B: View<D, 2>,
+  X: View<D, 2>,
+  options: BatchedSolveOptions & RoutineOptions = {},
+): Promise<SmallSolveResult[]> {
   return solveAll("gmres", structure, values, B, X, options);
 }

@@ -26,9 +26,14 @@ function sweep<E>(crew: Crew<E>, U: Table<E>, Vt: Table<E>, epsilon: number, neg
   let hasRotated = false;
   for (let p = 0; p < U.rows; p++) {
     for (let q = p + 1; q < U.rows; q++) {
-      const [first, second, across] = [math.re(inner(crew, U, p, p)), math.re(inner(crew, U, q, q)), inner(crew, U, p, q)];
+      const [first, second, across] = [
+        math.re(inner(crew, U, p, p)),
+        math.re(inner(crew, U, q, q)),
+        inner(crew, U, p, q),
+      ];
       const size = Math.sqrt(math.abs2(across));
-      if (Math.min(first, second) <= negligible || size <= epsilon * Math.sqrt(first * U.columns) * Math.sqrt(second)) continue;
+      if (Math.min(first, second) <= negligible || size <= epsilon * Math.sqrt(first * U.columns) * Math.sqrt(second))
+        continue;
       const skew = (second - first) / (2 * size);
       const tangent = (skew < 0 ? -1 : 1) / (Math.abs(skew) + Math.sqrt(1 + skew * skew));
       const cosine = 1 / Math.sqrt(1 + tangent * tangent);
@@ -62,7 +67,10 @@ function svd<E>(crew: Crew<E>, dtype: DType, A: Table<E>, S: View<Real>, Vt: Tab
   const { math } = crew;
   const U = turned(math, A, true);
   const [n, m] = [U.rows, U.columns];
-  if (m < n) throw new RangeError(`A batched SVD needs at least as many rows as columns, and gets ${m} and ${n}. Pass the transpose.`);
+  if (m < n)
+    throw new RangeError(
+      `A batched SVD needs at least as many rows as columns, and gets ${m} and ${n}. Pass the transpose.`,
+    );
   for (const extent of [S.size, Vt.rows, Vt.columns]) requireExtent("an extent of S or Vt", extent, n);
   const epsilon = dtype.name === "f32" || dtype.name === "c64" ? 1.1920928955078125e-7 : Number.EPSILON;
   // Entries of at most 1 keep the sums of squares in range.

@@ -1,7 +1,18 @@
 // Triangular solves inside a kernel.
 import type { Element, Team, View } from "@granum/core";
 import type { Field, Mode } from "../common/types.js";
-import { alone, asElement, type Crew, inMode, requireExtent, requireOneOf, type Table, tableOf, together, turned } from "./crew.js";
+import {
+  alone,
+  asElement,
+  type Crew,
+  inMode,
+  requireExtent,
+  requireOneOf,
+  type Table,
+  tableOf,
+  together,
+  turned,
+} from "./crew.js";
 
 /** Overwrites `B` with the solution of `T X = B`. False, with `B` half done, at a diagonal entry that is 0 or not finite. */
 export function substitute<E>(crew: Crew<E>, T: Table<E>, isLower: boolean, isUnit: boolean, B: Table<E>): boolean {
@@ -23,7 +34,13 @@ export function substitute<E>(crew: Crew<E>, T: Table<E>, isLower: boolean, isUn
   return true;
 }
 
-function trsm<E>(crew: Crew<E>, [side, uplo, mode, diag]: readonly string[], alpha: number | E, A: Table<E>, B: Table<E>): boolean {
+function trsm<E>(
+  crew: Crew<E>,
+  [side, uplo, mode, diag]: readonly string[],
+  alpha: number | E,
+  A: Table<E>,
+  B: Table<E>,
+): boolean {
   "use kernel";
   const { math } = crew;
   requireOneOf(side, ["L", "R"]);
@@ -39,25 +56,55 @@ function trsm<E>(crew: Crew<E>, [side, uplo, mode, diag]: readonly string[], alp
 }
 
 /** Overwrites `B` with the solution of `op(A) X = alpha B` (side "L") or `X op(A) = alpha B`. False if `A` is singular. */
-export function serialTrsm<D extends Field>(side: "L" | "R", uplo: "U" | "L", mode: Mode, diag: "U" | "N", alpha: number | Element<D>, A: View<D, 2>, B: View<D, 2>): boolean {
+export function serialTrsm<D extends Field>(
+  side: "L" | "R",
+  uplo: "U" | "L",
+  mode: Mode,
+  diag: "U" | "N",
+  alpha: number | Element<D>,
+  A: View<D, 2>,
+  B: View<D, 2>,
+): boolean {
   "use kernel";
   return trsm(alone(A.dtype), [side, uplo, mode, diag], alpha, tableOf(A), tableOf(B));
 }
 
 /** {@link serialTrsm} by a team. */
-export function teamTrsm<D extends Field>(team: Team, side: "L" | "R", uplo: "U" | "L", mode: Mode, diag: "U" | "N", alpha: number | Element<D>, A: View<D, 2>, B: View<D, 2>): boolean {
+export function teamTrsm<D extends Field>(
+  team: Team,
+  side: "L" | "R",
+  uplo: "U" | "L",
+  mode: Mode,
+  diag: "U" | "N",
+  alpha: number | Element<D>,
+  A: View<D, 2>,
+  B: View<D, 2>,
+): boolean {
   "use kernel";
   return trsm(together(team, A.dtype), [side, uplo, mode, diag], alpha, tableOf(A), tableOf(B));
 }
 
 /** Overwrites `b` with the solution of `op(A) x = b`. False if `A` is singular. */
-export function serialTrsv<D extends Field>(uplo: "U" | "L", mode: Mode, diag: "U" | "N", A: View<D, 2>, b: View<D>): boolean {
+export function serialTrsv<D extends Field>(
+  uplo: "U" | "L",
+  mode: Mode,
+  diag: "U" | "N",
+  A: View<D, 2>,
+  b: View<D>,
+): boolean {
   "use kernel";
   return trsm(alone(A.dtype), ["L", uplo, mode, diag], 1, tableOf(A), tableOf(b));
 }
 
 /** {@link serialTrsv} by a team. */
-export function teamTrsv<D extends Field>(team: Team, uplo: "U" | "L", mode: Mode, diag: "U" | "N", A: View<D, 2>, b: View<D>): boolean {
+export function teamTrsv<D extends Field>(
+  team: Team,
+  uplo: "U" | "L",
+  mode: Mode,
+  diag: "U" | "N",
+  A: View<D, 2>,
+  b: View<D>,
+): boolean {
   "use kernel";
   return trsm(together(team, A.dtype), ["L", uplo, mode, diag], 1, tableOf(A), tableOf(b));
 }

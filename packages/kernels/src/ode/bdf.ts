@@ -44,8 +44,14 @@ export function bdf(rates: Rates, y: State, start: number, end: number, options:
   const trial = localCopy(y);
   const n = trial.length;
   const [slope, correction, history, scale] = [0, 1, 2, 3].map(() => new Float64Array(n));
-  const [table, jacobian, matrix, pivots] = [new Float64Array(8 * n), new Float64Array(n * n), new Float64Array(n * n), new Int32Array(n)];
-  const errorOf = (row: number, order: number): number => meanNorm(n, (k) => table[row * n + k] / scale[k]) / (order + 1);
+  const [table, jacobian, matrix, pivots] = [
+    new Float64Array(8 * n),
+    new Float64Array(n * n),
+    new Float64Array(n * n),
+    new Int32Array(n),
+  ];
+  const errorOf = (row: number, order: number): number =>
+    meanNorm(n, (k) => table[row * n + k] / scale[k]) / (order + 1);
 
   const predict = (order: number): void => {
     for (let k = 0; k < n; k++) {
@@ -85,7 +91,9 @@ export function bdf(rates: Rates, y: State, start: number, end: number, options:
 
   rates(start, trial, slope);
   const direction = end >= start ? 1 : -1;
-  let h = direction * Math.min(Math.max(firstStepFor(options, control, trial, slope), 4 * leastStep(start)), Math.abs(end - start));
+  let h =
+    direction *
+    Math.min(Math.max(firstStepFor(options, control, trial, slope), 4 * leastStep(start)), Math.abs(end - start));
   for (let k = 0; k < n; k++) [table[k], table[n + k]] = [trial[k], h * slope[k]];
   let [time, steps, order, equalSteps, ratio] = [start, 0, 1, 0, 1];
   let [needsJacobian, isJacobianNew, isFactored] = [true, false, false];

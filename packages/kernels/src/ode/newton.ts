@@ -29,7 +29,11 @@ function largest(values: Float64Array): number {
 }
 
 /** In a kernel: moves `x` to where `f` sets all residuals to 0. A step that does not help is halved, up to 30 times. */
-export function newton(f: (x: Float64Array, residuals: Float64Array) => void, x: State, options: NewtonOptions = {}): NewtonResult {
+export function newton(
+  f: (x: Float64Array, residuals: Float64Array) => void,
+  x: State,
+  options: NewtonOptions = {},
+): NewtonResult {
   "use kernel";
   const { tolerance = isSinglePrecision() ? 1e-5 : 1e-10, maxIterations = 50 } = options;
   const point = localCopy(x);

@@ -40,9 +40,16 @@ export function controlFor(options: OdeOptions): Control {
   const { relativeTolerance = isSinglePrecision() ? 1e-4 : 1e-6, maxSteps = 100000 } = options;
   const { absoluteTolerance = relativeTolerance / 1000 } = options;
   if (!(relativeTolerance >= 0 && absoluteTolerance > 0)) {
-    throw new Error(`An integrator gets the tolerances ${relativeTolerance} and ${absoluteTolerance}. The absolute one must be above 0.`);
+    throw new Error(
+      `An integrator gets the tolerances ${relativeTolerance} and ${absoluteTolerance}. The absolute one must be above 0.`,
+    );
   }
-  return { relativeTolerance, absoluteTolerance, maxSteps, allowed: (size) => absoluteTolerance + relativeTolerance * Math.abs(size) };
+  return {
+    relativeTolerance,
+    absoluteTolerance,
+    maxSteps,
+    allowed: (size) => absoluteTolerance + relativeTolerance * Math.abs(size),
+  };
 }
 
 /** The length of a step that changes `y` by about a hundredth. */

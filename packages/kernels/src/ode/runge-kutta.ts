@@ -17,7 +17,14 @@ function weighted(weights: readonly number[], slopes: readonly Float64Array[], k
 }
 
 /** Sets `next` to the state after a step of `h`, and gives the rates at its stages. */
-function step({ stages, weights }: Tableau, rates: Rates, t: number, h: number, y: Float64Array, next: Float64Array): Float64Array[] {
+function step(
+  { stages, weights }: Tableau,
+  rates: Rates,
+  t: number,
+  h: number,
+  y: Float64Array,
+  next: Float64Array,
+): Float64Array[] {
   "use kernel";
   const slopes = stages.map(() => new Float64Array(y.length));
   const advance = (row: readonly number[]): void => {
@@ -33,7 +40,8 @@ function step({ stages, weights }: Tableau, rates: Rates, t: number, h: number, 
 
 function fixed(tableau: Tableau, rates: Rates, y: Float64Array, start: number, end: number, count: number): OdeResult {
   "use kernel";
-  if (!(count >= 1 && count === (count | 0))) throw new Error(`rungeKutta gets ${count} steps. Give a whole number from 1.`);
+  if (!(count >= 1 && count === (count | 0)))
+    throw new Error(`rungeKutta gets ${count} steps. Give a whole number from 1.`);
   const next = new Float64Array(y.length);
   const h = (end - start) / count;
   for (let steps = 0; steps < count; steps++) {
@@ -45,10 +53,18 @@ function fixed(tableau: Tableau, rates: Rates, y: Float64Array, start: number, e
   return { success: true, time: end, steps: count };
 }
 
-function adaptive(tableau: Tableau, rates: Rates, y: Float64Array, start: number, end: number, options: OdeOptions): OdeResult {
+function adaptive(
+  tableau: Tableau,
+  rates: Rates,
+  y: Float64Array,
+  start: number,
+  end: number,
+  options: OdeOptions,
+): OdeResult {
   "use kernel";
   const { weights, other } = tableau;
-  if (!other) throw new Error('This Runge-Kutta method cannot choose its steps. Give `steps`, or use "dormand-prince".');
+  if (!other)
+    throw new Error('This Runge-Kutta method cannot choose its steps. Give `steps`, or use "dormand-prince".');
   const gaps = weights.map((weight, s) => weight - other.weights[s]);
   const control = controlFor(options);
   const next = new Float64Array(y.length);
@@ -60,7 +76,10 @@ function adaptive(tableau: Tableau, rates: Rates, y: Float64Array, start: number
     const reached = length >= Math.abs(end - time) ? end : time + (end > time ? length : -length);
     const h = reached - time;
     const slopes = step(tableau, rates, time, h, y, next);
-    const error = meanNorm(y.length, (k) => (h * weighted(gaps, slopes, k)) / control.allowed(Math.max(Math.abs(y[k]), Math.abs(next[k]))));
+    const error = meanNorm(
+      y.length,
+      (k) => (h * weighted(gaps, slopes, k)) / control.allowed(Math.max(Math.abs(y[k]), Math.abs(next[k]))),
+    );
     steps++;
     let isFine = error <= 1;
     for (const value of next) isFine &&= Number.isFinite(value);
@@ -69,18 +88,28 @@ function adaptive(tableau: Tableau, rates: Rates, y: Float64Array, start: number
       copyInto(y, next);
     }
     // A step that gave NaN may just have been too long.
-    length = Math.abs(h) * (Number.isFinite(error) ? Math.min(5, Math.max(0.2, 0.9 * error ** (-1 / other.power))) : 0.2);
+    length =
+      Math.abs(h) * (Number.isFinite(error) ? Math.min(5, Math.max(0.2, 0.9 * error ** (-1 / other.power))) : 0.2);
   }
   return { success: time === end, time, steps };
 }
 
 /** In a kernel: advances `y` from time `start` to `end`, which may be earlier. */
-export function rungeKutta(rates: Rates, y: State, start: number, end: number, options: RungeKuttaOptions = {}): OdeResult {
+export function rungeKutta(
+  rates: Rates,
+  y: State,
+  start: number,
+  end: number,
+  options: RungeKuttaOptions = {},
+): OdeResult {
   "use kernel";
   const { method = "dormand-prince", steps } = options;
   const tableau = tableauOf(method);
   const state = localCopy(y);
-  const result = steps === undefined ? adaptive(tableau, rates, state, start, end, options) : fixed(tableau, rates, state, start, end, steps);
+  const result =
+    steps === undefined
+      ? adaptive(tableau, rates, state, start, end, options)
+      : fixed(tableau, rates, state, start, end, steps);
   copyInto(y, state);
   return result;
 }

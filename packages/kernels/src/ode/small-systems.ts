@@ -31,7 +31,12 @@ export function meanNorm(size: number, term: (k: number) => number): number {
 }
 
 /** Fills the row-major `jacobian` of `f` at `x` by forward differences. `floor` is the size below which an unknown counts as zero. */
-export function differentiate(f: (x: Float64Array, out: Float64Array) => void, x: Float64Array, floor: number, jacobian: Float64Array): void {
+export function differentiate(
+  f: (x: Float64Array, out: Float64Array) => void,
+  x: Float64Array,
+  floor: number,
+  jacobian: Float64Array,
+): void {
   "use kernel";
   const n = x.length;
   const [base, moved] = [new Float64Array(n), new Float64Array(n)];
@@ -56,7 +61,8 @@ export function factor(matrix: Float64Array, pivots: Int32Array): boolean {
   const n = pivots.length;
   for (let k = 0; k < n; k++) {
     let best = k;
-    for (let row = k + 1; row < n; row++) if (Math.abs(matrix[row * n + k]) > Math.abs(matrix[best * n + k])) best = row;
+    for (let row = k + 1; row < n; row++)
+      if (Math.abs(matrix[row * n + k]) > Math.abs(matrix[best * n + k])) best = row;
     pivots[k] = best;
     for (let j = k; j < n; j++) [matrix[k * n + j], matrix[best * n + j]] = [matrix[best * n + j], matrix[k * n + j]];
     const pivot = matrix[k * n + k];
