@@ -26,9 +26,9 @@ function sabotagedSpace() {
     build(program) {
       // A kernel that looks this costly is shared from its first launch on.
       program.split.cost = 1e7;
-      const { bytes } = emitWasm(program, { shared: true, memory64: false, relaxedSimd: false });
+      const { bytes, constants } = emitWasm(program, { shared: true, memory64: false, relaxedSimd: false });
       const code = Uint8Array.from([...new Uint8Array(Float64Array.of(address).buffer), ...bytes]);
-      return { code, print: () => "" };
+      return { code, constants, print: () => "" };
     },
   });
   backends.push(backend);
