@@ -9,6 +9,7 @@ import { DiskCache } from "@granum/core/disk-cache";
 import { canPin } from "./affinity.js";
 import { printUnit, symbolOf } from "./c/unit.js";
 import { createExecutor, encodeAddresses } from "./executor.js";
+import { adviseHugePages } from "./huge-pages.js";
 import { loadLibrary } from "./library.js";
 import { findToolchain, type Toolchain } from "./toolchain.js";
 
@@ -53,6 +54,7 @@ export async function createBackend(options: NativeOptions = {}): Promise<Backen
   }
   const toolchain = findToolchain(options.compiler ?? process.env.GRANUM_CC, options.flags ?? []);
   const cache = new DiskCache();
+  adviseHugePages();
   // Workers load files by path, so look for the installed package: this code may be part of a bundle.
   const main = createRequire(import.meta.url ?? __filename).resolve("@granum/native");
   return createCpuBackend({
