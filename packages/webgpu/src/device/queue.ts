@@ -6,9 +6,8 @@ import { type Piece, Readback } from "./readback.js";
 import { Reports } from "./reports.js";
 import { KernelTimer } from "./timer.js";
 
-/** The first batch is short, so that the device starts soon. In a long run they grow, so that submits cost less. */
-const shortestBatch = 64;
-const longestBatch = 1024;
+/** Enough to hide the cost of a submit, and few enough that the device starts soon. */
+const commandsPerBatch = 64;
 
 export class Queue {
   readonly errors: DeviceErrors;
@@ -18,7 +17,6 @@ export class Queue {
   readonly timer: KernelTimer;
   /** Settles when everything collected so far has been delivered. It never rejects. */
   #delivered: Promise<unknown> = Promise.resolve();
-  #batchLength = shortestBatch;
   #collecting = 0;
   #scheduled = false;
 
@@ -36,12 +34,9 @@ export class Queue {
   /** Call it before each operation. Throws if the device is gone, and sends a batch that is full. */
   ready(): this {
     this.errors.requireDevice();
-    const { length } = this.commands;
-    if (this.timer.full || (this.reports.hasLogs && length >= shortestBatch)) this.#collectQuietly();
-    else if (length >= this.#batchLength) {
-      this.commands.submit();
-      this.#batchLength = Math.min(longestBatch, Math.ceil(1.25 * this.#batchLength));
-    }
+    const full = this.commands.length >= commandsPerBatch;
+    if (this.timer.full || (full && this.reports.hasLogs)) this.#collectQuietly();
+    else if (full) this.commands.submit();
     return this;
   }
 
@@ -68,7 +63,6 @@ export class Queue {
     this.#scheduled = true;
     queueMicrotask(() => {
       this.#scheduled = false;
-      this.#batchLength = shortestBatch;
       this.#flush();
     });
   }
