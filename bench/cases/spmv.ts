@@ -5,7 +5,7 @@ import { noise, noisyVector, probePositions, probeVector, sum } from "../harness
 
 const entryCount = (side: number): number => (3 * side - 2) ** 3;
 
-function cubeGraph(side: number): { rowMap: Int32Array; entries: Int32Array } {
+export function cubeGraph(side: number): { rowMap: Int32Array; entries: Int32Array } {
   const rowMap = new Int32Array(side ** 3 + 1);
   const entries = new Int32Array(entryCount(side));
   const first = (at: number): number => Math.max(0, at - 1);

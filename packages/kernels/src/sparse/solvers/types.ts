@@ -1,17 +1,15 @@
 // What the iterative solvers take and give.
 import type { DType, f64, View } from "@granum/core";
-import type { RoutineOptions } from "../../common/types.js";
+import type { RoutineOptions } from "../../common/index.js";
+import type { CrsMatrix } from "../crs-matrix.js";
+import type { BsrMatrix } from "../formats/bsr.js";
+import type { Preconditioner } from "../preconditioners/preconditioner.js";
 
 /** Sets `y` to `A x`, for a matrix that is never stored. */
 export type LinearOperator<D extends DType = f64> = (x: View<D>, y: View<D>) => void | Promise<void>;
 
-/** A cheap approximation M of a matrix. */
-export interface Preconditioner<D extends DType = f64> {
-  /** Sets `z` to the solution of `M z = r`. */
-  apply(r: View<D>, z: View<D>): void | Promise<void>;
-  /** Present where `apply` only multiplies each element by this. A solver then folds it into its own kernels. */
-  readonly scaling?: View<D>;
-}
+/** What a solver takes as its matrix. */
+export type SystemMatrix<D extends DType = f64> = CrsMatrix<D> | BsrMatrix<D> | LinearOperator<D>;
 
 /** How far a solve has come. */
 export interface SolverProgress {
@@ -28,7 +26,7 @@ export interface SolverResult extends SolverProgress {
 
 /** Options of an iterative solver. */
 export interface SolverOptions<D extends DType = f64> extends RoutineOptions {
-  /** The bound on `|b - A x| / |b|`. Default: 1e-8 in f64 and 1e-5 in f32. */
+  /** The bound on `|b - A x| / |b|`. Default: 1e-8, or 1e-5 in f32 and c64. */
   readonly tolerance?: number;
   /** Default: ten times the number of unknowns. */
   readonly maxIterations?: number;

@@ -1,0 +1,160 @@
+// The sparse library: products with even and with skewed rows, and conjugate gradients.
+import { deepCopy, f64, parallelFor, view } from "@granum/core";
+import { type CrsMatrix, cg, crsMatrix, spgemm, spmv, stencilMatrix } from "@granum/kernels/sparse";
+import { defineCase, type Target, type Workload } from "../harness/case.js";
+import { noise, noisyVector, probePositions, probeVector, sum } from "../harness/data.js";
+import handWritten, { cubeGraph } from "./spmv.js";
+
+type Graph = ReturnType<typeof cubeGraph>;
+
+const spmvTargets: Target[] = [
+  { space: "threads", peer: "OpenMP", ratio: 0.9 },
+  { space: "cuda", peer: "CuPy", ratio: 0.8 },
+];
+
+/** The lengths follow Zipf's law, in a scattered order, and each row's columns are spread over the whole width. */
+function powerLawGraph(rows: number): Graph {
+  const rowMap = new Int32Array(rows + 1);
+  for (let row = 0; row < rows; row++) {
+    rowMap[row + 1] = rowMap[row] + 2 + Math.floor(rows / (((row * 40507) % rows) + 4));
+  }
+  const entries = new Int32Array(rowMap[rows]);
+  for (let row = 0; row < rows; row++) {
+    const width = Math.floor(rows / (rowMap[row + 1] - rowMap[row]));
+    for (let k = rowMap[row]; k < rowMap[row + 1]; k++) {
+      entries[k] = (k - rowMap[row]) * width + ((Math.imul(k, 0x9e3779b1) >>> 8) % width);
+    }
+  }
+  return { rowMap, entries };
+}
+
+function noisyMatrixOn(graph: Graph): CrsMatrix {
+  const rows = graph.rowMap.length - 1;
+  const A = crsMatrix("A", f64, { rows, columns: rows, ...graph, values: new Float64Array(graph.entries.length) });
+  parallelFor("fill", A.values.size, (k) => {
+    A.values[k] = noise(k, 1);
+  });
+  return A;
+}
+
+const rowTimes = ({ rowMap, entries }: Graph, row: number, x: (column: number) => number): number =>
+  sum(rowMap[row + 1] - rowMap[row], (k) => noise(rowMap[row] + k, 1) * x(entries[rowMap[row] + k]));
+
+/** Samples of `A x`, or of `A A x`. */
+function expectedProduct(graph: Graph, power: 1 | 2): number[] {
+  const once = (row: number): number => rowTimes(graph, row, (column) => noise(column, 2));
+  return probePositions(graph.rowMap.length - 1).map((row) => (power === 1 ? once(row) : rowTimes(graph, row, once)));
+}
+
+function multiplying(graph: Graph): Workload {
+  const A = noisyMatrixOn(graph);
+  const [x, y] = [noisyVector("x", f64, A.rows, 2), view("y", f64, [A.rows])];
+  return { run: () => spmv("N", 1, A, x, 0, y), result: () => probeVector(y), views: [A, x, y] };
+}
+
+function squaring(graph: Graph): Workload {
+  const A = noisyMatrixOn(graph);
+  const [x, y] = [noisyVector("x", f64, A.rows, 2), view("y", f64, [A.rows])];
+  let square: CrsMatrix | undefined;
+  return {
+    async run(): Promise<void> {
+      square?.dispose();
+      square = await spgemm(A, A);
+    },
+    result(): Promise<ArrayLike<number>> {
+      spmv("N", 1, square as CrsMatrix, x, 0, y);
+      return probeVector(y);
+    },
+    views: [A, x, y, { dispose: () => square?.dispose() }],
+  };
+}
+
+/** Conjugate gradients on the 7-point Laplacian, from zero. */
+function plainCg(side: number, iterations: number): Float64Array {
+  const n = side ** 3;
+  const r = new Float64Array(n).map((_, i) => noise(i, 1));
+  const [x, p, q] = [new Float64Array(n), r.slice(), new Float64Array(n)];
+  let rr = sum(n, (i) => r[i] * r[i]);
+  for (let step = 0; step < iterations; step++) {
+    for (let i = 0; i < n; i++) q[i] = 6 * p[i];
+    for (const stride of [1, side, side * side]) {
+      for (let start = 0; start < n; start += stride * side) {
+        for (let i = start + stride; i < start + stride * side; i++) {
+          q[i] -= p[i - stride];
+          q[i - stride] -= p[i];
+        }
+      }
+    }
+    let [pq, next] = [0, 0];
+    for (let i = 0; i < n; i++) pq += p[i] * q[i];
+    for (let i = 0; i < n; i++) {
+      x[i] += (rr / pq) * p[i];
+      r[i] -= (rr / pq) * q[i];
+      next += r[i] * r[i];
+    }
+    for (let i = 0; i < n; i++) p[i] = r[i] + (next / rr) * p[i];
+    rr = next;
+  }
+  return x;
+}
+
+export default [
+  defineCase({
+    ...handWritten[0],
+    name: "spmv-library",
+    program: "spmv",
+    targets: spmvTargets,
+    setUp: ({ side }) => multiplying(cubeGraph(side)),
+  }),
+  defineCase({
+    name: "spmv-power-law",
+    unit: "us",
+    targets: spmvTargets,
+    tolerance: 1e-13,
+    parameters: (scale) => ({ rows: { small: 2 ** 11, cpu: 2 ** 18, gpu: 2 ** 21 }[scale] }),
+    setUp: ({ rows }) => multiplying(powerLawGraph(rows)),
+    expected: ({ rows }) => expectedProduct(powerLawGraph(rows), 1),
+  }),
+  defineCase({
+    name: "spgemm",
+    unit: "ms",
+    targets: [{ space: "threads", peer: "SciPy", ratio: 1 }],
+    tolerance: 1e-13,
+    parameters: (scale) => ({ side: { small: 4, cpu: 32, gpu: 48 }[scale] }),
+    setUp: ({ side }) => squaring(cubeGraph(side)),
+    expected: ({ side }) => expectedProduct(cubeGraph(side), 2),
+  }),
+  defineCase({
+    name: "spgemm-power-law",
+    program: "spgemm",
+    unit: "ms",
+    targets: [{ space: "threads", peer: "SciPy", ratio: 1 }],
+    tolerance: 1e-13,
+    parameters: (scale) => ({ rows: { small: 2 ** 6, cpu: 2 ** 15, gpu: 2 ** 17 }[scale] }),
+    setUp: ({ rows }) => squaring(powerLawGraph(rows)),
+    expected: ({ rows }) => expectedProduct(powerLawGraph(rows), 2),
+  }),
+  defineCase({
+    name: "cg",
+    unit: "ms",
+    targets: [
+      { space: "threads", peer: "SciPy", ratio: 1.5 },
+      { space: "cuda", peer: "CuPy", ratio: 1 },
+    ],
+    tolerance: 1e-9,
+    parameters: (scale) => ({ side: scale === "small" ? 8 : 128, iterations: { small: 5, cpu: 12, gpu: 48 }[scale] }),
+    async setUp({ side, iterations }) {
+      const A = await stencilMatrix(f64, [side, side, side]);
+      const [b, x] = [noisyVector("b", f64, A.rows, 1), view("x", f64, [A.rows])];
+      function run(): Promise<unknown> {
+        void deepCopy(x, 0);
+        return cg(A, b, x, { tolerance: 0, maxIterations: iterations });
+      }
+      return { run, result: () => probeVector(x), views: [A, b, x] };
+    },
+    expected({ side, iterations }) {
+      const x = plainCg(side, iterations);
+      return probePositions(x.length).map((i) => x[i]);
+    },
+  }),
+];

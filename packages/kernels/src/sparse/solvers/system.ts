@@ -1,0 +1,134 @@
+// What a Krylov method works with, and what it offers to the loop that drives it.
+// Every scalar stays in the space, so a GPU runs many iterations without waiting.
+import { type DType, type Element, i32, parallelFor, parallelReduce, struct, type View } from "@granum/core";
+import { type Arithmetic, arithmeticOf, type Call, type Field, type Real, realTypeOf } from "../../common/index.js";
+import type { Preconditioner } from "../preconditioners/preconditioner.js";
+import { suitsRows, sumRange } from "../products/row-sums.js";
+import { isBsr, spmv } from "../products/spmv.js";
+import type { SystemMatrix } from "./types.js";
+
+/** Once the status leaves `running`, iterations that are already queued change nothing. */
+export const Status = { running: 0, finished: 1, indefinite: 2, notFinite: 3 } as const;
+
+export interface Progress {
+  readonly status: number;
+  /** Since the last restart. */
+  readonly steps: number;
+  /** The squared norm of the residual, in the system's unit. */
+  readonly rr: number;
+}
+
+export interface Method {
+  /** How many iterations may follow one restart. */
+  readonly longestRun: number;
+  /** Starts afresh from the true residual of `x`. */
+  restart(): Promise<void>;
+  /** Queues iteration `step` of this run, which finishes the run if it brings `rr` down to `target`. */
+  step(target: number, step: number): Promise<void>;
+  /** Brings `x` up to date after a run, in a method whose iterations do not. */
+  settle?(steps: number): Promise<void>;
+}
+
+/** The progress after one more iteration. */
+export function judge({ steps }: Progress, rr: number, target: number): Progress {
+  "use kernel";
+  const status = rr <= target ? Status.finished : Status.running;
+  return { status: Number.isFinite(rr) ? status : Status.notFinite, steps: steps + 1, rr };
+}
+
+export class System<D extends Field> {
+  readonly dtype: D;
+  readonly real: Real;
+  readonly math: Arithmetic<Element<D>>;
+  readonly progress: View<DType<Progress>, 0>;
+  readonly #rr: View<Real, 0>;
+
+  /** `unit` is a power of two near the size of `b`. Residuals are kept in it, so that their squares stay in range. */
+  constructor(
+    readonly call: Call,
+    readonly A: SystemMatrix<D>,
+    readonly b: View<D>,
+    readonly x: View<D>,
+    readonly preconditioner: Preconditioner<D> | undefined,
+    readonly unit: number,
+  ) {
+    this.dtype = x.dtype;
+    this.real = realTypeOf(x.dtype);
+    this.math = arithmeticOf(x.dtype);
+    this.progress = this.scalar("progress", struct({ rr: this.real, steps: i32, status: i32 }));
+    this.#rr = this.scalar("rr", this.real);
+  }
+
+  vector(name: string): View<D> {
+    return this.call.temporary(name, this.dtype, [this.x.size], { initialize: true });
+  }
+
+  scalar<T extends DType>(name: string, dtype: T): View<T, 0> {
+    return this.call.temporary(name, dtype, [], { initialize: true });
+  }
+
+  /** Runs a kernel of one iteration, on scalars. */
+  once(name: string, body: () => void): void {
+    parallelFor(`${this.call.label} ${name}`, this.call.range(1), body);
+  }
+
+  each(name: string, body: (i: number) => void): void {
+    parallelFor(`${this.call.label} ${name}`, this.call.range(this.x.size), body);
+  }
+
+  sum<V>(name: string, into: View<DType<V>, 0>, body: (i: number) => V): void {
+    parallelReduce(`${this.call.label} ${name}`, this.call.range(this.x.size), body as never, { into } as never);
+  }
+
+  async multiply(input: View<D>, output: View<D>): Promise<void> {
+    const { A, call } = this;
+    if (typeof A === "function") await A(input, output);
+    else spmv("N", 1, A, input, 0, output, { space: call.space, label: `${call.label} product` });
+  }
+
+  /** Multiplies, and sums `weigh` over the result: in the same kernel, where the matrix allows. */
+  async multiplyAndSum<V>(
+    input: View<D>,
+    output: View<D>,
+    into: View<DType<V>, 0>,
+    weigh: (i: number, product: Element<D>) => V,
+  ): Promise<void> {
+    const { A, math } = this;
+    if (typeof A === "function" || isBsr(A) || !suitsRows(this.call, A)) {
+      await this.multiply(input, output);
+      this.sum("inner product", into, (i) => {
+        "use kernel";
+        return weigh(i, output[i]);
+      });
+      return;
+    }
+    const { rowMap, entries, values } = A;
+    this.sum("product", into, (i) => {
+      "use kernel";
+      const product = sumRange(math, rowMap[i], rowMap[i + 1], (k) => math.mul(values[k], input[entries[k]]));
+      output[i] = product;
+      return weigh(i, product);
+    });
+  }
+
+  /** Sets `r` to the true residual, and the progress to that of a new run. */
+  async startRun(r: View<D>): Promise<void> {
+    const { b, math, unit, progress } = this;
+    const rr = this.#rr;
+    await this.multiply(this.x, r);
+    this.sum("residual", rr, (i) => {
+      "use kernel";
+      const value = math.shrink(math.sub(b[i], r[i]), unit);
+      r[i] = value;
+      return math.abs2(value);
+    });
+    this.once("start", () => {
+      "use kernel";
+      progress.value = {
+        rr: rr.value,
+        steps: 0,
+        status: Number.isFinite(rr.value) ? Status.running : Status.notFinite,
+      };
+    });
+  }
+}

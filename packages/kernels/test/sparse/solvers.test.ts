@@ -1,0 +1,102 @@
+// The Krylov solvers, checked by residuals that plain JavaScript computes.
+import { f32, f64, view } from "@granum/core";
+import { bicgstab, cg, crsToBsr, gmres, jacobi, spiluk, spmv } from "@granum/kernels/sparse";
+import { describe, expect, it } from "vitest";
+import { expectError, onEverySpace, onSpaces } from "../../../../test/support/index.js";
+import * as plain from "./support.js";
+
+const { denseRows, matrixOf, vectorOf } = plain;
+const n = 42;
+const solvers = Object.entries({ cg, gmres, bicgstab });
+
+async function run(solver, { dtype = f64, scale = 1, matrix, operator, precondition, ...options } = {}) {
+  const rows = matrix ?? (solver === cg ? plain.definiteRows(dtype, n) : plain.dominantRows(dtype, n, 1));
+  using A = matrixOf(dtype, rows);
+  const known = plain.randomValues(dtype, rows.length, 9);
+  const bs = plain.times(rows, known).map((value) => plain.mul(value, plain.lift(scale)));
+  using b = vectorOf(dtype, bs);
+  using x = view("x", dtype, [rows.length]);
+  const preconditioner = await precondition?.(A);
+  const result = await solver((await operator?.(A)) ?? A, b, x, { preconditioner, ...options });
+  const errors = plain.times(rows, await plain.valuesOf(x)).map((value, i) => plain.sub(value, bs[i]));
+  return { ...result, trueResidual: plain.norm(errors) / plain.norm(bs) };
+}
+
+onEverySpace("sparse solvers", (space) => {
+  describe.each(solvers)("%s", (_, solver) => {
+    it.each(plain.dtypesOn(space))("solves, reports truly, and gains from a preconditioner in %s", async (_, dtype) => {
+      const [tolerance, noise] = plain.isSingle(dtype) ? [1e-5, 3e-7] : [1e-10, 1e-15];
+      const seen = [];
+      const bare = await run(solver, { dtype, tolerance, onProgress: ({ iterations }) => seen.push(iterations) });
+      const helped = await run(solver, { dtype, tolerance, precondition: solver === cg ? jacobi : spiluk });
+      for (const { converged, residual, trueResidual } of [bare, helped]) {
+        expect([converged, residual <= tolerance]).toEqual([true, true]);
+        expect(Math.abs(residual - trueResidual)).toBeLessThan(noise);
+      }
+      expect(helped.iterations).toBeLessThan(bare.iterations / 1.5);
+      expect(seen.at(-1)).toBe(bare.iterations);
+    });
+
+    it("stops at maxIterations, frees its temporaries, and refuses NaN", async () => {
+      const [[, dtype]] = plain.dtypesOn(space);
+      const leaks = await plain.leaksOf(async () => {
+        const { converged, iterations, residual, trueResidual } = await run(solver, { dtype, maxIterations: 3 });
+        expect([converged, iterations]).toEqual([false, 3]);
+        expect(residual).toBeCloseTo(trueResidual, 5);
+        await expectError(() => run(solver, { dtype, scale: Number.NaN }), "numeric", "holds a NaN");
+      });
+      expect(leaks).toEqual([]);
+      const withNaN = matrixOf(dtype, denseRows([2, 1], [1, Number.NaN]));
+      await expectError(() => solver(withNaN, vectorOf(dtype, [1, 2]), view("x", dtype, [2])), "numeric", "NaN");
+    });
+
+    it("ends at once on a multiple of the identity", async () => {
+      const [[, dtype]] = plain.dtypesOn(space);
+      const x = view("x", dtype, [2]);
+      const result = await solver(matrixOf(dtype, denseRows([2, 0], [0, 2])), vectorOf(dtype, [0, 8]), x);
+      expect(result).toEqual({ converged: true, iterations: 1, residual: 0 });
+      await plain.expectVector(x, [0, 4]);
+    });
+  });
+});
+
+onSpaces(["serial"], "sparse solvers", () => {
+  describe.each(solvers)("%s", (_, solver) => {
+    it("takes functions and block matrices", async () => {
+      const { iterations } = await run(solver, { precondition: jacobi });
+      const precondition = async (A) => ({ apply: (await jacobi(A)).apply });
+      for (const operator of [(A) => async (x, y) => spmv("N", 1, A, x, 0, y), (A) => crsToBsr(A, 3)]) {
+        const result = await run(solver, { operator, precondition });
+        expect([result.iterations, result.trueResidual < 1e-8]).toEqual([iterations, true]);
+      }
+    });
+
+    it.each([1e-200, 1e200])("solves for a right-hand side of about %s", async (scale) => {
+      expect((await run(solver, { scale, precondition: jacobi })).trueResidual).toBeLessThan(1e-8);
+    });
+
+    it("owns up when the tolerance is out of reach", async () => {
+      const { converged, iterations } = await run(solver, { dtype: f32, precondition: jacobi, tolerance: 1e-14 });
+      expect([converged, iterations < 10 * n]).toEqual([false, true]);
+    });
+
+    it("gives x = 0 for b = 0, takes an empty system, and does not solve a singular one", async () => {
+      const solved = { converged: true, iterations: 0, residual: 0 };
+      const [A, x] = [matrixOf(f64, denseRows([1, 0], [0, 0])), vectorOf(f64, [3, 4])];
+      expect(await solver(A, view("b", f64, [2]), x)).toEqual(solved);
+      await plain.expectVector(x, [0, 0]);
+      expect(await run(solver, { matrix: [] })).toMatchObject(solved);
+      expect(await solver(A, vectorOf(f64, [0, 1]), x)).toEqual({ converged: false, iterations: 0, residual: 1 });
+      await expectError(() => run(solver, { tolerance: -1 }), "argument", "tolerance");
+      await expectError(() => run(solver, { preconditioner: jacobi(matrixOf(f64, [])) }), "argument", "await");
+    });
+  });
+
+  it("gmres restarts, and cg refuses an indefinite matrix", async () => {
+    const [short, long] = [await run(gmres, { restart: 2 }), await run(gmres)];
+    expect([short.trueResidual < 1e-8, short.iterations > long.iterations]).toEqual([true, true]);
+    await expectError(() => run(gmres, { restart: 0 }), "argument", "restart");
+    const indefinite = matrixOf(f64, denseRows([1, 3], [3, 1]));
+    await expectError(() => cg(indefinite, vectorOf(f64, [1, 2]), view("x", f64, [2])), "numeric", "positive definite");
+  });
+});
