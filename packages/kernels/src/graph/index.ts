@@ -1,2 +1,2 @@
-// The graph routines.
-export {};
+// Graph algorithms on the structure of a sparse matrix.
+export { type Coloring, graphColor } from "./color.js";
