@@ -10,6 +10,7 @@ export * from "./formats/coo.js";
 export type { SparseIndices, SparseOptions } from "./formats/parts.js";
 export * from "./generators.js";
 export { blockJacobi } from "./preconditioners/block-jacobi.js";
+export * from "./preconditioners/gauss-seidel.js";
 export { jacobi } from "./preconditioners/jacobi.js";
 export type { OwnedPreconditioner, Preconditioner } from "./preconditioners/preconditioner.js";
 export { type SpaddPlan, spadd, spaddSymbolic } from "./products/spadd.js";

@@ -80,11 +80,13 @@ function settle<D extends Field>(
 function sumTilesByThreads<D extends Field>(call: Call, sums: RowSums<D>, tiles: Tiles<D>): void {
   const math = arithmeticOf(sums.dtype);
   const { firstRows } = tiles;
+  const { rows, rowMap } = sums.pattern;
   parallelFor(call.label, call.range(tiles.count), (tile) => {
-    const end = Math.min(firstRows[tile + 1] + 1, sums.pattern.rows);
-    for (let row = firstRows[tile]; row < end; row++) {
-      settle(sums, tiles, tile, row, (from, to) => sumRange(math, from, to, sums.term));
-    }
+    const [first, last] = [firstRows[tile], firstRows[tile + 1]];
+    const sumOf = (begin: number, end: number): Element<D> => sumRange(math, begin, end, sums.term);
+    settle(sums, tiles, tile, first, sumOf);
+    for (let row = first + 1; row < last; row++) sums.finish(row, sumOf(rowMap[row], rowMap[row + 1]));
+    if (last > first && last < rows) settle(sums, tiles, tile, last, sumOf);
   });
 }
 

@@ -1,12 +1,12 @@
 // Sparse products for a CPU. Each thread gathers a row of the result in arrays as wide as the matrix: one bit and one
-// sum for each column. Sorting the words of bits that a row touched is cheaper than sorting its columns.
-import { bits, i32, parallelFor, rangePolicy, threadIndex, type View } from "@granum/core";
+// sum for each column. The bits give the columns in order, with little left to sort.
+import { i32, parallelFor, rangePolicy, threadIndex, type View } from "@granum/core";
 import { arithmeticOf, type Call, type Field } from "../../common/index.js";
 import type { CrsMatrix } from "../crs-matrix.js";
 import { accumulate, type Pattern } from "../structure/pattern.js";
 
-/** Keeps the threads' arrays off each other's cache lines. */
-const padding = 32;
+/** A page between the threads' arrays, as a processor prefetches well beyond a cache line. */
+const padding = 1024;
 /** Ciura's gaps for Shell's sort, carried on by a factor of about 2.25. */
 const gaps = [1, 4, 10, 23, 57, 132, 301, 701, 1577, 3548, 7983, 17961, 40412, 90927, 204585, 460316, 1035711];
 
@@ -51,14 +51,44 @@ export function forEachProduct(A: Pattern, B: Pattern, row: number, visit: (k: n
   }
 }
 
-/** Sets the bit of `column`, and gives the new length of the list of words that are not 0. */
-function mark(words: View<i32>, touched: View<i32>, count: number, column: number): number {
+/** A set of columns: a bit for each, a bit for each word of those, and a list of the groups of 1024 that are in use. */
+interface ColumnSet {
+  readonly words: View<i32>;
+  readonly groups: View<i32>;
+  readonly used: View<i32>;
+  usedCount: number;
+}
+
+function insert(set: ColumnSet, column: number): void {
   "use kernel";
-  const place = column >> 5;
-  const old = words[place];
-  words[place] = old | (1 << column);
-  touched[count] = place;
-  return (count + (old === 0 ? 1 : 0)) | 0;
+  const word = set.words[column >> 5];
+  if ((word & (1 << column)) !== 0) return;
+  set.words[column >> 5] = word | (1 << column);
+  const group = set.groups[column >> 10];
+  set.groups[column >> 10] = group | (1 << (column >> 5));
+  set.used[set.usedCount] = column >> 10;
+  set.usedCount = (set.usedCount + (group === 0 ? 1 : 0)) | 0;
+}
+
+/** Clears `words[place]`, and visits the numbers that its bits stood for, in order. */
+function drainWord(words: View<i32>, place: number, visit: (member: number) => void): void {
+  "use kernel";
+  for (let word = words[place]; word !== 0; word &= word - 1) visit((place << 5) | (31 - Math.clz32(word & -word)));
+  words[place] = 0;
+}
+
+/** Empties the set, and visits its columns in order. */
+function drain(
+  { words, groups, used, usedCount }: ColumnSet,
+  groupCount: number,
+  visit: (column: number) => void,
+): void {
+  "use kernel";
+  const scansAll = usedCount * 16 > groupCount;
+  if (!scansAll) sortStart(used, usedCount);
+  for (let t = 0; t < (scansAll ? groupCount : usedCount); t++) {
+    drainWord(groups, scansAll ? t : used[t], (place) => drainWord(words, place, visit));
+  }
 }
 
 /** The structure and the values together. */
@@ -70,50 +100,47 @@ export async function multiplyByDenseRows<D extends Field>(
   const math = arithmeticOf(A.dtype);
   const { rows } = A;
   const range = rangePolicy(0, rows, { space: call.space, schedule: "dynamic" });
-  const [allWords, allTouched] = ["words", "touched"].map((name) => perThread(call, name, i32, (B.columns >> 5) + 2));
   const rowMap = call.temporary("rowMap", i32, [rows + 1]);
+  // For each column, one more than the last row that met it.
+  const allStamps = perThread(call, "stamps", i32, B.columns);
   parallelFor(`${call.label} count`, range, (row) => {
-    const [words, touched] = [allWords[threadIndex()], allTouched[threadIndex()]];
-    let count = 0;
-    forEachProduct(A, B, row, () => (j) => {
-      count = mark(words, touched, count, B.entries[j]);
-    });
+    const stamps = allStamps[threadIndex()];
     let length = 0;
-    for (let t = 0; t < count; t++) {
-      length = (length + bits.popcount(words[touched[t]])) | 0;
-      words[touched[t]] = 0;
-    }
+    forEachProduct(A, B, row, () => (j) => {
+      const column = B.entries[j];
+      length = (length + (stamps[column] === row + 1 ? 0 : 1)) | 0;
+      stamps[column] = row + 1;
+    });
     rowMap[row] = length;
   });
 
   const entries = call.temporary("entries", i32, [await accumulate(call, rowMap)]);
   const values = call.temporary("values", A.dtype, [entries.size]);
+  const groupCount = Math.ceil(B.columns / 1024);
   const allSums = perThread(call, "sums", A.dtype, B.columns);
+  const allWords = perThread(call, "words", i32, 32 * groupCount);
+  const [allGroups, allUsed] = ["groups", "used"].map((name) => perThread(call, name, i32, groupCount + 1));
   parallelFor(call.label, range, (row) => {
-    const [words, touched] = [allWords[threadIndex()], allTouched[threadIndex()]];
-    const sums = allSums[threadIndex()] as View<D>;
-    let count = 0;
+    const thread = threadIndex();
+    const sums = allSums[thread] as View<D>;
+    const columns = { words: allWords[thread], groups: allGroups[thread], used: allUsed[thread], usedCount: 0 };
     forEachProduct(A, B, row, (k) => {
       const factor = A.values[k];
       return (j) => {
         const column = B.entries[j];
-        count = mark(words, touched, count, column);
-        sums[column] = math.add(sums[column], math.mul(factor, B.values[j]));
+        const before = sums[column];
+        sums[column] = math.add(before, math.mul(factor, B.values[j]));
+        // Any other sum shows that the column is in the set already.
+        if (math.isZero(before)) insert(columns, column);
       };
     });
-    sortStart(touched, count);
     let next = rowMap[row];
-    for (let t = 0; t < count; t++) {
-      const place = touched[t];
-      for (let word = words[place]; word !== 0; word &= word - 1) {
-        const column = (place << 5) | (31 - Math.clz32(word & -word));
-        entries[next] = column;
-        values[next] = sums[column];
-        sums[column] = math.zero();
-        next = (next + 1) | 0;
-      }
-      words[place] = 0;
-    }
+    drain(columns, groupCount, (column) => {
+      entries[next] = column;
+      values[next] = sums[column];
+      sums[column] = math.zero();
+      next = (next + 1) | 0;
+    });
   });
   return { pattern: { rows, columns: B.columns, rowMap, entries }, values };
 }

@@ -34,10 +34,13 @@ function conjugateGradients<D extends Field>(system: System<D>): Method {
     });
   }
 
+  /** Moving `x` here, and not with `r`, reads `p` once for both. */
   function turn(): void {
     system.each("direction", (i) => {
       "use kernel";
-      p[i] = math.add(scaled(i, z[i]), math.scale(p[i], state.value.beta));
+      const { alpha, beta } = state.value;
+      x[i] = math.add(x[i], math.scale(math.scale(p[i], alpha), unit));
+      p[i] = math.add(scaled(i, z[i]), math.scale(p[i], beta));
     });
   }
 
@@ -69,7 +72,6 @@ function conjugateGradients<D extends Field>(system: System<D>): Method {
   function advance(i: number): { rr: number; rz: number } {
     "use kernel";
     const { alpha } = state.value;
-    x[i] = math.add(x[i], math.scale(math.scale(p[i], alpha), unit));
     const value = math.sub(r[i], math.scale(q[i], alpha));
     r[i] = value;
     return { rr: math.abs2(value), rz: inner(value, scaled(i, value)) };
