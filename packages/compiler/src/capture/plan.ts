@@ -43,6 +43,8 @@ export class Step {
   /** The view's place in the frame, if the kernel touches its elements. */
   view = -1;
   role: "kernel" | "functor" = "kernel";
+  /** Whether a `closure` carries the mark of a functor, which handed it on as it was. */
+  marked = false;
 
   constructor(
     readonly via: (typeof Via)[keyof typeof Via],
@@ -161,7 +163,7 @@ export class CapturePlan {
           break;
         }
         case Test.closure: {
-          if (typeof value !== "function" || functorKey in value) return false;
+          if (typeof value !== "function" || functorKey in value !== step.marked) return false;
           const closure = closureOf(value as AnyFunction, step.role);
           if (closure.site !== (step.expected as FunctionSite)) return false;
           this.#closures[k] = closure;

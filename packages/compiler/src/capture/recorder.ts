@@ -16,7 +16,7 @@ import {
   Test,
   Via,
 } from "./plan.js";
-import type { AnyFunction, Closure, ViewRecord } from "./protocol.js";
+import { type AnyFunction, type Closure, functorKey, type ViewRecord } from "./protocol.js";
 import { type Frame, type KernelRequest, maxLaunchValues } from "./request.js";
 
 /** A value from the host. With no `step` it is a constant of the program, which no launch reads again. */
@@ -92,7 +92,8 @@ export class CaptureRecorder {
     if (!closure) {
       closure = this.closureOf(fn.value as AnyFunction, role);
       this.#closures.set(fn.step, closure);
-      Object.assign(this.#steps[fn.step], { test: Test.closure, expected: closure.site, role });
+      const marked = functorKey in (fn.value as object);
+      Object.assign(this.#steps[fn.step], { test: Test.closure, expected: closure.site, role, marked });
     }
     return closure;
   }

@@ -11,6 +11,7 @@ import { askHost } from "./host-values.js";
 import { flatArray, ownBuffer, storeElement, take } from "./indexed.js";
 import {
   describe,
+  hole,
   type Invoke,
   type Known,
   knownBool,
@@ -86,6 +87,11 @@ const isPlainArray: Invoke = (cx, [arg = nothing]) =>
     ),
   );
 
+const freeze: Invoke = (_, [arg = nothing]) => {
+  for (const option of arg.kind === "choice" ? arg.options : [arg]) if (option.kind === "object") option.frozen = true;
+  return arg;
+};
+
 /** Minifiers that keep names do it with Object.defineProperty. */
 const defineName: Invoke = (cx, [target, key]) => {
   if (target?.kind === "function" && key?.kind === "primitive" && key.value === "name") return target;
@@ -138,9 +144,13 @@ function builtIns(): Map<unknown, Invoke> {
     .set(BigInt.asIntN, truncation("asIntN"))
     .set(BigInt.asUintN, truncation("asUintN"))
     .set(Array.isArray, isPlainArray)
-    .set(Object.keys, (cx, [arg = nothing]) => localArray(keysOf(cx, arg).map(primitive)))
-    .set(Object.values, (cx, [arg = nothing]) => localArray(keysOf(cx, arg).map((key) => getField(cx, arg, key))))
-    .set(Object.freeze, (_, [arg = nothing]) => arg)
+    .set(Object.keys, (cx, [arg = nothing]) =>
+      dispatch(cx, arg, (object) => localArray(keysOf(cx, object).map(primitive))),
+    )
+    .set(Object.values, (cx, [arg = nothing]) =>
+      dispatch(cx, arg, (object) => localArray(keysOf(cx, object).map((key) => getField(cx, object, key)))),
+    )
+    .set(Object.freeze, freeze)
     .set(Object.defineProperty, defineName)
     .set(intrinsics.constant, (cx, [arg = nothing]) => knownNumber(toConstant(cx, arg, "The argument of constant")))
     .set(intrinsics.isSinglePrecision, () => scalar(op("isSingle", [])))
@@ -203,7 +213,7 @@ export function construct(cx: Context, type: Known, args: readonly Known[]): Kno
   if (errorTypes.includes(value)) return makeError(value)(cx, args);
   if (value === Array && args.length === 1) {
     const length = toLength(cx, args[0], "An array's length");
-    if (length <= maxTableLength) return localArray(Array.from({ length }, () => nothing));
+    if (length <= maxTableLength) return localArray(Array.from({ length }, () => hole));
   }
   cx.refuse(
     `A kernel cannot use new with ${describe(type)}.`,

@@ -2,6 +2,9 @@
 import { type FunctorCall, functorKey } from "../capture/protocol.js";
 import type { Captured } from "../capture/recorder.js";
 import { nextSerial } from "../ir/expr.js";
+import type { Block } from "../ir/statement.js";
+import { forEachStatement } from "../ir/walk.js";
+import { Refusal } from "../source.js";
 import { bindItems } from "./assignment.js";
 import { builtInFor } from "./built-ins.js";
 import { refuseUse } from "./coerce.js";
@@ -43,7 +46,24 @@ export function resolve(cx: Context, callee: Known): Known {
   const made = recorder.derived("functor", functorOf, captured);
   const make = recorder.property(made, "make");
   const captures = itemsOf(cx, knownOf(cx, recorder.property(made, "captures")));
-  return resolve(cx, inline(cx, open(cx, make, "functor"), captures, nothing, knownOf(cx, make)));
+  const start = cx.out.length;
+  const kernel = inline(cx, open(cx, make, "functor"), captures, nothing, knownOf(cx, make));
+  refuseElements(cx.out.slice(start));
+  const isHandedOn = kernel.kind === "host" && kernel.captured.value === captured.value;
+  return isHandedOn ? open(cx, kernel.captured, "kernel") : resolve(cx, kernel);
+}
+
+/** JavaScript runs a functor's maker once, before the launch; its inlined code runs in every iteration. */
+function refuseElements(maker: Block): void {
+  forEachStatement(maker, (each) => {
+    if (each.kind !== "load" && each.kind !== "store" && each.kind !== "atomic") return;
+    if (each.buffer.kind !== "view") return;
+    throw new Refusal(
+      "A functor touches a view's element outside the kernel that it returns.",
+      "Read the element before the call and pass it as an argument, or move this into the kernel.",
+      each.span,
+    );
+  });
 }
 
 const identityOf = (known: Known): unknown => (known.kind === "host" ? known.captured.value : known);
@@ -76,7 +96,11 @@ export function inline(cx: Context, fn: LocalFunction, args: readonly Known[], o
   const scope = newScope(fn.scope);
   const add = (name: string, value: Known | undefined): unknown => scope.cells.set(name, newCell(name, value));
   if (node.id && node.type === "FunctionExpression") add(node.id.name, self);
-  if (!isArrow) add("this", object);
+  if (!isArrow) {
+    add("this", object);
+    // `super` is found from the method that is running.
+    add("super", self);
+  }
   for (const name of hoistedNames(node.body)) add(name, nothing);
   for (const name of node.params.flatMap(namesIn)) add(name, undefined);
 
@@ -106,7 +130,22 @@ export function invoke(cx: Context, callee: Known, args: readonly Known[], objec
   return dispatch(cx, callee, (named) =>
     dispatch(cx, resolve(cx, named), (fn) => {
       if (fn.kind === "method") return fn.invoke(cx, args);
-      return fn.kind === "function" ? inline(cx, fn, args, object, named) : refuseUse(cx, fn, "a function");
+      if (fn.kind !== "function") refuseUse(cx, fn, "a function");
+      try {
+        return inline(cx, fn, args, object, named);
+      } catch (error) {
+        if (error instanceof Refusal) refuseHostCall(cx, named);
+        throw error;
+      }
     }),
   );
+}
+
+/** A call of core's own API is refused somewhere deep inside it, which would tell the user nothing. */
+function refuseHostCall(cx: Context, callee: Known): void {
+  const name = callee.kind === "host" ? (callee.captured.value as () => unknown).name : "";
+  if (/^parallel(For|Reduce|Scan)$/.test(name))
+    cx.refuse(`A kernel cannot call ${name}.`, `Launch it with a teamPolicy and call team.${name}, or use a loop.`);
+  if (/^(viewFrom|deepCopy|toArray)$/.test(name))
+    cx.refuse(`A kernel cannot call ${name}.`, "Call it before or after the launch.");
 }

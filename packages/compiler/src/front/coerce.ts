@@ -18,6 +18,9 @@ export function refuseUse(cx: Context, known: Known, wanted: string): never {
   let fix = "A kernel computes with numbers, bigints and booleans.";
   if (isString) fix = "Strings are not data in a kernel: use a number to stand for each one.";
   else if (known.kind === "indexed") fix = "Give one index for each dimension, or use .value at rank 0.";
+  else if (known.kind === "host" && known.captured.value instanceof Promise) fix = "It is a promise: await it first.";
+  else if (wanted.startsWith("an object with") && known.kind === "scalar")
+    fix = "Give every member, as in { re: 1, im: 0 }, or check the value's name.";
   else if (known.kind === "lost") fix = "Make it once, before the branch or the loop.";
   cx.refuse(`This needs ${wanted}, but gets ${describe(known)}.`, fix);
 }
@@ -39,6 +42,13 @@ export function toNumber(cx: Context, known: Known): Expr {
   const expr = toNumeric(cx, known);
   if (expr.type === "bigint") cx.refuse("This needs a number, but gets a bigint.", "Convert it with Number().");
   return expr;
+}
+
+export function toIndex(cx: Context, known: Known): Expr {
+  const options = known.kind === "choice" ? known.options : [known];
+  if (options.some((option) => option.kind === "scalar" && option.expr.type === "bool"))
+    cx.refuse("This uses a boolean as an index.", "Write `condition ? 1 : 0`.");
+  return toNumber(cx, known);
 }
 
 export function toBigint(cx: Context, known: Known): Expr {

@@ -7,8 +7,10 @@ import { invoke } from "./calls.js";
 import { toCondition } from "./coerce.js";
 import type { Context } from "./context.js";
 import { branch, dispatch } from "./flow.js";
+import { superField } from "./host-values.js";
 import {
   findCell,
+  hole,
   isNullish,
   type Known,
   knownBool,
@@ -94,7 +96,7 @@ function literal(cx: Context, { value }: js.Literal): Known {
 function list(cx: Context, nodes: readonly (js.Expression | js.SpreadElement | null)[]): Known[] {
   return nodes.flatMap((node) => {
     if (node?.type === "SpreadElement") return cx.at(node, () => itemsOf(cx, evaluate(cx, node.argument)));
-    return [node ? evaluate(cx, node) : nothing];
+    return [node ? evaluate(cx, node) : hole];
   });
 }
 
@@ -106,6 +108,7 @@ function objectLiteral(cx: Context, node: js.ObjectExpression): Known {
     }
     if (member.kind === "set") cx.refuse("An object in a kernel cannot have a setter.", "Use a method.");
     const key = propertyName(cx, keyOf(cx, member.key, member.computed));
+    if (key === "__proto__") cx.refuse("An object in a kernel cannot have a prototype.", "Spread the other object.");
     const value = evaluate(cx, member.value);
     return [[key, member.kind === "get" ? { ...(value as LocalFunction), isGetter: true } : value]];
   });
@@ -118,6 +121,11 @@ function chain(cx: Context, node: js.AnyNode, rest: (value: Known, object: Known
     "optional" in node && node.optional
       ? dispatch(cx, value, (option) => (isNullish(option) ? nothing : work(option)))
       : work(value);
+  if (node.type === "MemberExpression" && node.object.type === "Super") {
+    const object = findCell(cx.scope, "this")?.value ?? nothing;
+    const key = propertyName(cx, keyOf(cx, node.property, node.computed));
+    return rest(superField(cx, object, findCell(cx.scope, "super")?.value, key), object);
+  }
   if (node.type === "MemberExpression") {
     const member = (object: Known): Known => {
       const key = cx.at(node, () => keyOf(cx, node.property, node.computed));

@@ -156,6 +156,25 @@ export function hostField(cx: Context, object: Host, key: string | number): Know
   return invoke(cx, knownOf(cx, cx.recorder.derived(`get ${key}`, lookUp, captured)), [], object);
 }
 
+/** The prototype of the object that holds `method`, somewhere along the chain from `object`. */
+function superOf(object: object | null, method: unknown): object | null {
+  if (!object) return null;
+  const members = Object.values(Object.getOwnPropertyDescriptors(object));
+  const parent = Object.getPrototypeOf(object);
+  return members.some(({ value, get }) => value === method || get === method) ? parent : superOf(parent, method);
+}
+
+/** `super[key]`, in a method or getter of a captured object. */
+export function superField(cx: Context, object: Known, method: Known | undefined, key: string): Known {
+  if (object.kind !== "host" || method?.kind !== "host")
+    cx.refuse("super works only in a method of a captured object.", "Call the object's method from the kernel.");
+  const parent = knownOf(cx, cx.recorder.derived("super", superOf, object.captured, method.captured));
+  if (parent.kind !== "host") cx.refuse("This method's class is not its object's.", "Call it without super.");
+  if (!getterOf(parent.captured.value as object, key)) return hostField(cx, parent, key);
+  const lookUp = (value: object): unknown => getterOf(value, key);
+  return invoke(cx, knownOf(cx, cx.recorder.derived(`get ${key}`, lookUp, parent.captured)), [], object);
+}
+
 export function hostLength(cx: Context, array: Host): number {
   const length = toLength(cx, hostField(cx, array, "length"), "An array's length");
   if (length > maxTableLength) {

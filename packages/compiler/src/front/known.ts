@@ -47,6 +47,7 @@ export interface LocalObject {
   readonly born: number;
   /** A copy of a struct element: a write to it would be lost. */
   readonly snapshot?: boolean;
+  frozen?: boolean;
   /** A merge copied this object, or made it as a copy, and the two may still be the same in JavaScript. */
   entangled?: boolean;
 }
@@ -126,6 +127,8 @@ export const primitive = (value: Primitive["value"]): Primitive => ({ kind: "pri
 export const knownNumber = (value: number): Scalar => scalar(number(value));
 export const knownBool = (value: boolean): Scalar => scalar(bool(value));
 export const nothing: Primitive = { kind: "primitive", value: undefined };
+/** An element that an array never got. It reads as undefined, but JavaScript's methods skip it. */
+export const hole: Primitive = { kind: "primitive", value: undefined };
 export const lost: Lost = { kind: "lost" };
 export const method = (invoke: Invoke): Method => ({ kind: "method", invoke, born: nextSerial() });
 export const isNothing = (known: Known): boolean => known.kind === "primitive" && known.value === undefined;

@@ -6,6 +6,7 @@ import { toConstant } from "./coerce.js";
 import { type Context, mutatedCopy, unreachable } from "./context.js";
 import { cases } from "./flow.js";
 import {
+  hole,
   type Known,
   knownNumber,
   type LocalObject,
@@ -36,7 +37,13 @@ function checkWritable(cx: Context, object: LocalObject): void {
       'Store a whole element, as in `v[i] = { ...v[i], x: 1 }`, or use `v.field("x")[i] = 1`.',
     );
   }
+  if (object.frozen) cx.refuse("This changes a frozen object.", "Change a copy, made with { ...object }.");
   needIdentity(cx, object);
+}
+
+export function refuseHoles(cx: Context, array: Known): void {
+  if (array.kind !== "object" || ![...array.cells.values()].some((cell) => cell.value === hole)) return;
+  cx.refuse("JavaScript skips the elements that this array was never given.", "Fill it first: new Array(n).fill(0).");
 }
 
 /** The few methods of arrays, all unrolled. */
@@ -44,20 +51,26 @@ export function arrayMethod(array: Known, name: string): Method | undefined {
   const positions = (cx: Context, args: readonly Known[]): number[] =>
     args.map((arg) => toConstant(cx, arg, `An argument of ${name}`));
   const places = (cx: Context): Known[] => itemsOf(cx, array).map((_, k) => knownNumber(k));
+  const visited = (cx: Context): Known[] => {
+    refuseHoles(cx, array);
+    return places(cx);
+  };
   switch (name) {
     case "at":
       return method((cx, args) => itemsOf(cx, array).at(positions(cx, args)[0]) ?? nothing);
     case "slice":
       return method((cx, args) => localArray(itemsOf(cx, array).slice(...positions(cx, args))));
     case "map":
-      return method((cx, [fn = nothing]) =>
-        localArray(places(cx).map((k) => invoke(cx, fn, [getMember(cx, array, k), k, array]))),
-      );
+    case "forEach":
+      return method((cx, [fn = nothing, self]) => {
+        const results = visited(cx).map((k) => invoke(cx, fn, [getMember(cx, array, k), k, array], self));
+        return name === "map" ? localArray(results) : nothing;
+      });
     case "reduce":
       return method((cx, [fn = nothing, initial]) => {
         const step = (total: Known | undefined, k: Known): Known =>
           total ? invoke(cx, fn, [total, getMember(cx, array, k), k, array]) : getMember(cx, array, k);
-        return places(cx).reduce(step, initial) ?? nothing;
+        return visited(cx).reduce(step, initial) ?? nothing;
       });
     case "fill":
       return method((cx, [value = nothing, ...range]) => {

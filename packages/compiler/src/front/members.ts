@@ -8,7 +8,7 @@ import { dispatch } from "./flow.js";
 import { askHost, asTable, hostField, hostLength } from "./host-values.js";
 import { index, storeElement, take } from "./indexed.js";
 import { type Host, type Known, knownNumber, nothing, type Plain, primitive } from "./known.js";
-import { arrayMethod, localField, pickItem, setLocalField, setLocalItem } from "./local-objects.js";
+import { arrayMethod, localField, pickItem, refuseHoles, setLocalField, setLocalItem } from "./local-objects.js";
 import { teamMember } from "./teams.js";
 import { viewMember } from "./view-members.js";
 
@@ -96,6 +96,17 @@ export function isList(known: Known): boolean {
   );
 }
 
+function enumerated(object: object): string {
+  const keys: string[] = [];
+  for (const key in object) keys.push(key);
+  return JSON.stringify(keys);
+}
+
+/** What `for...in` visits, which includes inherited keys. */
+export function keysIn(cx: Context, object: Plain): string[] {
+  return object.kind === "host" ? JSON.parse(askHost(cx, "keys in", enumerated, object.captured)) : keysOf(cx, object);
+}
+
 /** The elements of an array whose length is known. */
 export function itemsOf(cx: Context, array: Known): Known[] {
   if (array.kind === "object" && array.isArray) return [...array.cells.values()].map((cell) => cell.value as Known);
@@ -107,7 +118,9 @@ export function itemsOf(cx: Context, array: Known): Known[] {
 }
 
 export function keysOf(cx: Context, object: Known): string[] {
-  if (object.kind === "object") return [...object.cells.keys()];
+  refuseHoles(cx, object);
+  // A real object puts the keys in JavaScript's order, with integers first.
+  if (object.kind === "object") return Object.keys(Object.fromEntries(object.cells));
   if (object.kind === "choice") {
     const [first, ...others] = object.options.map((option) => keysOf(cx, option));
     if (others.every((keys) => keys.length === first.length && keys.every((key) => first.includes(key)))) return first;

@@ -143,9 +143,9 @@ export class Merge {
       if (form.kind === "fixed") return form.value;
       if (form.kind === "scalar") return scalar(this.#read(form.wire));
       if (form.kind === "object") {
-        const { isArray, snapshot } = form.like;
+        const { isArray, snapshot, frozen } = form.like;
         const fields = [...form.fields].map(([key, field]) => [key, this.receive(field)] as const);
-        return localObject(fields, { isArray, snapshot, entangled: form.entangled });
+        return localObject(fields, { isArray, snapshot, frozen, entangled: form.entangled });
       }
       const [offset, ...rest] = form.wires.map((wire) => this.#read(wire));
       return { ...form.like, offset, extents: rest.slice(0, rest.length / 2), strides: rest.slice(rest.length / 2) };
@@ -174,7 +174,7 @@ export class Merge {
         return typeof known.value === "string" ? `"${known.value}` : known.value;
       case "object":
         if (this.cx.precise && known.born < this.born) return known;
-        return JSON.stringify([known.isArray, known.snapshot === true, ...[...known.cells.keys()].sort()]);
+        return JSON.stringify([known.isArray, known.snapshot === true, known.frozen === true, ...known.cells.keys()]);
       case "indexed":
         // An array that is made anew in each iteration reuses its memory, so the last one's is gone.
         if (this.isLoop && known.storage.born > this.born && !known.storage.captured) return lost;

@@ -63,7 +63,7 @@ function relation(cx: Context, operator: "in" | "instanceof", left: Plain, right
   if (operator === "in") {
     const key = toText(cx, left, "The key");
     if (key === "length" && (right.kind === "indexed" || isList(right))) return knownBool(isList(right));
-    if (right.kind === "object") return knownBool(right.cells.has(key));
+    if (right.kind === "object") return knownBool(right.cells.has(key) || key in (right.isArray ? [] : {}));
     const object = capturedOf(cx, right) ?? refuseUse(cx, right, "an object");
     return knownBool(askHost(cx, `has ${key}`, (value: object) => key in value, object));
   }

@@ -108,7 +108,7 @@ export function buildPattern(
 
   // A body that always throws returns nothing to take a shape from.
   const accumulator = found ?? accumulatorFor(setting, undefined, knownNumber(0));
-  const { contribution, identity } = accumulator;
+  const { contribution, identity, limits } = accumulator;
   const fresh = (name: string): Value[] => contribution.map((member) => value(member.type, name));
   const join = buildJoin(cx, accumulator, fresh);
   let scan: Fold["scan"];
@@ -121,7 +121,7 @@ export function buildPattern(
   }
   const results = fresh("total");
   return {
-    pattern: { ...pattern, fold: { contribution, identity, join, results, scan } },
+    pattern: { ...pattern, fold: { contribution, identity, limits, join, results, scan } },
     total: (forHost) => accumulator.finish(results, forHost),
   };
 }

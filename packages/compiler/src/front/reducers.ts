@@ -1,6 +1,25 @@
 // Turns a reducer, and the value that a body returns, into a flat accumulator.
-import { add, and, bool, convert, eq, i32, lt, mul, ne, not, number, op, or, select, sub } from "../ir/build.js";
+import {
+  add,
+  and,
+  bool,
+  convert,
+  eq,
+  i32,
+  lt,
+  max,
+  min,
+  mul,
+  ne,
+  not,
+  number,
+  op,
+  or,
+  select,
+  sub,
+} from "../ir/build.js";
 import { constant, type Expr, type Op } from "../ir/expr.js";
+import type { BigintLimit } from "../ir/statement.js";
 import { forEachExpr, forEachStatement } from "../ir/walk.js";
 import { invoke } from "./calls.js";
 import { refuseUse, toBigint, toCondition, toConstant, toNumber, toNumeric, toText } from "./coerce.js";
@@ -8,11 +27,12 @@ import type { Context } from "./context.js";
 import { type Known, knownNumber, localArray, localObject, primitive, scalar } from "./known.js";
 import { maxObjectDepth } from "./limits.js";
 import { getField, getMember, isList, itemsOf, keysOf } from "./members.js";
-import { halves } from "./results.js";
+import { halves, productParts } from "./results.js";
 
 export interface Accumulator {
   readonly contribution: readonly Expr[];
   readonly identity: readonly Expr[];
+  readonly limits?: readonly (BigintLimit | undefined)[];
   readonly commutative: boolean;
   join(left: readonly Expr[], right: readonly Expr[]): readonly Expr[];
   /** The value that the user sees. The host can take a bigint in two halves. */
@@ -41,6 +61,7 @@ function beside(parts: readonly Accumulator[], assemble: (values: Known[]) => Kn
   return {
     contribution: parts.flatMap((part) => part.contribution),
     identity: parts.flatMap((part) => part.identity),
+    limits: parts.flatMap((part) => part.identity.map((_, k) => part.limits?.[k])),
     commutative: parts.every((part) => part.commutative),
     join: (left, right) => parts.flatMap((part, k) => part.join(own(left, k), own(right, k))),
     finish: (total, forHost) => assemble(parts.map((part, k) => part.finish(own(total, k), forHost))),
@@ -82,7 +103,7 @@ function single(name: Op, contribution: Expr, identity: Expr): Accumulator {
   };
 }
 
-/** Whether a bigint comes from something unsigned, which decides the identities of Min, Max and BAnd. */
+/** Whether a bigint comes from something unsigned. That picks its identity where its range would allow either. */
 function isUnsigned(cx: Context, value: Expr): boolean {
   const sources = new Set<Expr>([value]);
   let unsigned = false;
@@ -105,10 +126,36 @@ function isUnsigned(cx: Context, value: Expr): boolean {
   return unsigned && !(value.kind === "operation" && value.op === "asIntN");
 }
 
-function extreme(cx: Context, name: "min" | "max", x: Expr): Expr {
-  if (x.type === "number") return number(name === "min" ? Infinity : -Infinity);
-  const [least, greatest] = isUnsigned(cx, x) ? [0n, 2n ** 64n - 1n] : [-(2n ** 63n), 2n ** 63n - 1n];
-  return big(name === "min" ? greatest : least);
+const identities = {
+  min: { number: Infinity, i64: 2n ** 63n - 1n, u64: 2n ** 64n - 1n },
+  max: { number: -Infinity, i64: -(2n ** 63n), u64: 0n },
+  and: { number: -1, i64: -1n, u64: 2n ** 64n - 1n },
+};
+
+/** An accumulator that starts from a limit of its type. */
+function fromLimit(cx: Context, name: keyof typeof identities, x: Expr): Accumulator {
+  const limit = identities[name];
+  if (x.type === "number") return single(name, x, number(limit.number));
+  return { ...single(name, x, big(isUnsigned(cx, x) ? limit.u64 : limit.i64)), limits: [limit] };
+}
+
+/** The low 64 bits and a rounded product, from which the host rebuilds the exact one. */
+function exactProduct(x: Expr): Accumulator {
+  // Saturates, so that a zero factor still gives zero.
+  const saturated = (value: Expr): Expr => min(max(value, number(-(2 ** 120))), number(2 ** 120));
+  return {
+    contribution: [x, convert("number", x)],
+    identity: [big(1n), number(1)],
+    commutative: true,
+    join: ([a, roughA], [b, roughB]) => [mul(a, b), saturated(mul(roughA, roughB))],
+    finish: ([low, rough], forHost) =>
+      forHost
+        ? localObject([
+            [productParts.low, scalar(op("asIntN", [number(64), low]))],
+            [productParts.rough, scalar(rough)],
+          ])
+        : scalar(low),
+  };
 }
 
 /** Each half's sum fits in 64 bits, so the total is exact however large it grows. */
@@ -137,9 +184,11 @@ function complexProduct(cx: Context, z: Known): Accumulator {
 const nowhere = 2 ** 31 - 1;
 
 function located({ cx, indices }: Setting, name: "min" | "max", x: Expr): Accumulator {
+  const { identity, limits } = fromLimit(cx, name, x);
   return {
     contribution: [x, ...indices],
-    identity: [extreme(cx, name, x), ...indices.map(() => i32(nowhere))],
+    identity: [...identity, ...indices.map(() => i32(nowhere))],
+    limits,
     commutative: true,
     join(left, right): Expr[] {
       const [a, b] = [left[0], right[0]];
@@ -176,13 +225,13 @@ function builtIn(setting: Setting, kind: string, member: Known): Accumulator {
     case "Sum":
       return isBig && setting.toHost ? exactSum(x) : single("add", x, whole(0));
     case "Prod":
-      return single("mul", x, whole(1));
+      return isBig && setting.toHost ? exactProduct(x) : single("mul", x, whole(1));
     case "Min":
-      return single("min", x, extreme(cx, "min", x));
+      return fromLimit(cx, "min", x);
     case "Max":
-      return single("max", x, extreme(cx, "max", x));
+      return fromLimit(cx, "max", x);
     case "BAnd":
-      return single("and", isBig ? x : or(x, number(0)), isBig && isUnsigned(cx, x) ? big(2n ** 64n - 1n) : whole(-1));
+      return fromLimit(cx, "and", isBig ? x : or(x, number(0)));
     case "BOr":
       return single("or", isBig ? x : or(x, number(0)), whole(0));
     case "MinLoc":
@@ -198,13 +247,25 @@ function builtIn(setting: Setting, kind: string, member: Known): Accumulator {
   }
 }
 
+/** Taking a number for its truth would change what the join is given. */
+function toBoolean(cx: Context, known: Known): Expr {
+  const options = known.kind === "choice" ? known.options : [known];
+  if (options.some((option) => option.kind === "scalar" && option.expr.type !== "bool")) {
+    cx.refuse(
+      "The reducer's identity is a boolean, but the value to join may be a number.",
+      "Give it a number as its identity, or return booleans from the body and the join.",
+    );
+  }
+  return toTruth(cx, known);
+}
+
 function custom({ cx }: Setting, reducer: Known, value: Known): Accumulator {
   const readers: ((whole: Known) => Expr)[] = [];
   const shape = memberwise(cx, getField(cx, reducer, "identity"), (member, path) => {
     if (isComposite(member)) return undefined;
     if (member.kind !== "scalar") refuseUse(cx, member, "a reducer's identity");
     const { expr } = member;
-    const coerce = expr.type === "bool" ? toTruth : expr.type === "bigint" ? toBigint : toNumber;
+    const coerce = expr.type === "bool" ? toBoolean : expr.type === "bigint" ? toBigint : toNumber;
     const read = (whole: Known): Expr =>
       coerce(
         cx,

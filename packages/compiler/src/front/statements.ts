@@ -6,7 +6,7 @@ import { bind } from "./assignment.js";
 import { toCondition } from "./coerce.js";
 import { type Context, type Destination, type Jump, unreachable } from "./context.js";
 import { evaluate, functionLiteral, test } from "./expressions.js";
-import { branch, jump, scoped } from "./flow.js";
+import { branch, dispatch, jump, scoped } from "./flow.js";
 import { asTable } from "./host-values.js";
 import {
   type Cell,
@@ -17,11 +17,12 @@ import {
   newCell,
   newScope,
   nothing,
+  type Plain,
   primitive,
   scalar,
 } from "./known.js";
 import { countTo, translateLoop } from "./loop.js";
-import { getMember, itemsOf, keysOf } from "./members.js";
+import { getMember, itemsOf, keysIn } from "./members.js";
 import { binary } from "./operators.js";
 import { throwError } from "./reports.js";
 import { assignedNames, lexicalNames } from "./syntax.js";
@@ -203,15 +204,22 @@ function eachLoop(cx: Context, node: js.ForOfStatement | js.ForInStatement, labe
       }),
     );
   const subject = evaluate(cx, node.right);
+  if (node.type === "ForInStatement") {
+    const visitKeys = (object: Plain): Known =>
+      scoped(cx, "each", (exit) => {
+        for (const key of keysIn(cx, object)) visit(exit, primitive(key));
+        return nothing;
+      });
+    dispatch(cx, subject, visitKeys);
+    return;
+  }
   const array = subject.kind === "host" && subject.captured.step !== undefined ? asTable(cx, subject) : subject;
-  if (node.type === "ForOfStatement" && array?.kind === "indexed" && array.family === "array") {
+  if (array?.kind === "indexed" && array.family === "array") {
     countTo(cx, array.extents[0], assignedCells(cx, node), (k, exit) => visit(exit, getMember(cx, array, scalar(k))));
     return;
   }
-  const keys = node.type === "ForInStatement" ? keysOf(cx, subject) : itemsOf(cx, subject).map((_, k) => k);
   scoped(cx, "each", (exit) => {
-    for (const key of keys)
-      visit(exit, typeof key === "string" ? primitive(key) : getMember(cx, subject, knownNumber(key)));
+    for (const k of itemsOf(cx, subject).keys()) visit(exit, getMember(cx, subject, knownNumber(k)));
     return nothing;
   });
 }

@@ -115,17 +115,6 @@ export const hoistedNames = memoised((body): string[] => {
   return names;
 });
 
-/** The names that some code assigns to. */
-export const assignedNames = memoised((code): Set<string> => {
-  const names = new Set<string>();
-  walk(code, (node) => {
-    if (node.type === "AssignmentExpression") for (const name of namesIn(node.left)) names.add(name);
-    if (node.type === "UpdateExpression" && node.argument.type === "Identifier") names.add(node.argument.name);
-    return true;
-  });
-  return names;
-});
-
 /** What a list of statements declares for its own block. */
 export function lexicalNames(statements: readonly AnyNode[]): string[] {
   return statements.flatMap((node) => {
@@ -161,22 +150,38 @@ interface Declared {
   readonly outer?: Declared;
 }
 
-/** The names that a function's text takes from around it, with "this" for an arrow that uses it. */
-export function freeVariables(source: string): string[] {
-  const free = new Set<string>();
-  const pending: [AnyNode, Declared | undefined][] = [[parse(source).node, undefined]];
+/** Visits a tree in source order, with a test for whether a name belongs to the code around the tree. */
+function walkScopes(roots: AnyNode[], visit: (node: AnyNode, isFree: (name: string) => boolean) => void): void {
+  const pending = roots.toReversed().map((root): [AnyNode, Declared | undefined] => [root, undefined]);
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [node, outer] = next;
-    if (node.type === "Identifier" || node.type === "ThisExpression") {
-      const name = node.type === "Identifier" ? node.name : "this";
+    visit(node, (name) => {
       let scope = outer;
       while (scope && !scope.names.includes(name)) scope = scope.outer;
-      if (!scope) free.add(name);
-      continue;
-    }
+      return !scope;
+    });
     const names = declaredBy(node);
     const scope = names.length > 0 ? { names, outer } : outer;
     for (const child of childrenOf(node).reverse()) pending.push([child, scope]);
   }
+}
+
+/** The names that a loop assigns to: those from around it, and a `for` statement's own counters. */
+export const assignedNames = memoised((loop): Set<string> => {
+  const names = new Set<string>();
+  walkScopes(loop.type === "ForStatement" ? childrenOf(loop) : [loop], (node, isFree) => {
+    const target = node.type === "AssignmentExpression" ? node.left : node.type === "UpdateExpression" && node.argument;
+    if (target) for (const name of namesIn(target as Pattern).filter(isFree)) names.add(name);
+  });
+  return names;
+});
+
+/** The names that a function's text takes from around it, with "this" for an arrow that uses it. */
+export function freeVariables(source: string): string[] {
+  const free = new Set<string>();
+  walkScopes([parse(source).node], (node, isFree) => {
+    const name = node.type === "Identifier" ? node.name : node.type === "ThisExpression" && "this";
+    if (name && isFree(name)) free.add(name);
+  });
   return [...free];
 }

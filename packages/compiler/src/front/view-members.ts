@@ -4,11 +4,13 @@ import { add, convert, div, i32, lt, mul, number, select, sub } from "../ir/buil
 import { type Expr, nextSerial, value } from "../ir/expr.js";
 import type { AtomicOp } from "../ir/statement.js";
 import { isFloat, scalarBytes, sourceTypeOf } from "../ir/types.js";
-import { toNumber, toText } from "./coerce.js";
+import { toIndex, toNumber, toText } from "./coerce.js";
 import type { Context } from "./context.js";
+import { knownOf } from "./host-values.js";
 import { boundIn, checkIndex, loadElement, requireOwnRank, storeElement, take, toElement } from "./indexed.js";
 import {
   type Indexed,
+  isNothing,
   type Known,
   knownNumber,
   localArray,
@@ -48,7 +50,7 @@ function placeOf(cx: Context, view: Indexed, name: string, args: readonly Known[
       "Give one index for each dimension first.",
     );
   }
-  return args.slice(0, rank).reduce<Indexed>((rest, at) => take(cx, rest, toNumber(cx, at)), view);
+  return args.slice(0, rank).reduce<Indexed>((rest, at) => take(cx, rest, toIndex(cx, at)), view);
 }
 
 function atomic(cx: Context, view: Indexed, name: string, args: readonly Known[]): Known {
@@ -93,7 +95,7 @@ function rangeSlice(cx: Context, view: Indexed, d: number, slice: Known): [Expr,
     ]);
   const end = check("the end", toNumber(cx, to), add(view.extents[d], i32(1)));
   const begin = check("the start", toNumber(cx, from), add(end, i32(1)));
-  if (!by) return [begin, end, i32(1)];
+  if (!by || isNothing(by)) return [begin, end, i32(1)];
   return [begin, end, add(check("a step of 1 +", sub(toNumber(cx, by), number(1)), i32(2 ** 31 - 1)), i32(1))];
 }
 
@@ -120,7 +122,7 @@ function subview(cx: Context, view: Indexed, slices: readonly Known[]): Indexed 
       offset = add(offset, mul(begin, stride));
       extents.push(isDense ? span : select(lt(begin, end), add(div(sub(span, i32(1)), step), i32(1)), i32(0)));
       strides.push(mul(stride, step));
-    } else offset = add(offset, mul(checkIndex(cx, view, toNumber(cx, slice), d), stride));
+    } else offset = add(offset, mul(checkIndex(cx, view, toIndex(cx, slice), d), stride));
   }
   return { ...view, offset, extents, strides, taken: 0 };
 }
@@ -187,6 +189,9 @@ export function viewMember(cx: Context, view: Indexed, name: string): Known {
         strides: view.strides.toReversed(),
         taken: 0,
       }));
+    case "label":
+      if (view.storage.captured) return knownOf(cx, cx.recorder.property(view.storage.captured, "label"));
+      break;
     case "dtype":
       if (view.storage.dtype) return view.storage.dtype();
   }

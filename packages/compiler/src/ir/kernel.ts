@@ -100,6 +100,8 @@ export interface Kernel {
   /** The types that `results` encode, for `decodeWords`. */
   readonly resultTypes: readonly Type[];
   readonly resultShape?: ResultShape;
+  /** Whether some fold starts from a limit of u64 rather than of i64. */
+  readonly foldsUnsigned?: boolean;
   readonly team?: TeamShape;
   readonly tile?: readonly number[];
   readonly precision: FloatType;

@@ -138,11 +138,17 @@ export interface Join {
   readonly result: readonly Expr[];
   readonly commutative: boolean;
 }
+export interface BigintLimit {
+  readonly i64: bigint;
+  readonly u64: bigint;
+}
 /** A reduction or scan over a flat tuple of scalars. On machine types all of its tuples have the same types. */
 export interface Fold {
   /** What one iteration adds, evaluated at the end of the body. */
   readonly contribution: readonly Expr[];
   readonly identity: readonly Expr[];
+  /** Source level only: for a bigint whose identity is a limit of its type, both candidates. Its range decides. */
+  readonly limits?: readonly (BigintLimit | undefined)[];
   readonly join: Join;
   /** The total, visible after the pattern. */
   readonly results: readonly Value[];

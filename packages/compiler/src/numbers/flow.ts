@@ -1,6 +1,6 @@
 // One pass over a kernel in program order: gives values their ranges, and notes the facts that hold at each statement.
 import { add, convert, lt, number, op, select, sub } from "../ir/build.js";
-import type { Expr, Value } from "../ir/expr.js";
+import { constant, type Expr, type Value } from "../ir/expr.js";
 import { argsIf } from "../ir/fold-lanes.js";
 import type { Buffer } from "../ir/kernel.js";
 import type { Block, Bound, Fold, For, If, Join, Pattern, Statement, Variable } from "../ir/statement.js";
@@ -54,8 +54,12 @@ export class Flow {
   readonly entries = new Map<For | Pattern, Region>();
   /** The most trips of each loop whose index is a safe whole. */
   readonly trips = new Map<For, Limit>();
-  /** The least or greatest of some integers. There is one at least, so this limit of their type can stand in for the infinity. */
-  readonly identities = new Map<Value, number>();
+  /**
+   * What stands in for an accumulator's identity: for a bigint, the limit of the type that holds its terms; for the least
+   * or greatest of some integers, of which there is one at least, a limit of their type in place of the infinity.
+   */
+  readonly identities = new Map<Value, Expr>();
+  foldsUnsigned = false;
   /** Sums of safe integers that pass 2^53 but not 2^63. Patterns may reorder, so these are added exactly and rounded once. */
   readonly longSums = new Set<Value>();
   /** Accumulators whose range follows from their terms. */
@@ -284,7 +288,8 @@ export class Flow {
       count = is.multiply(count, { low: shortest, high: length, nan: false });
     });
     const members = fold?.join.left.flatMap((left, k) => (this.#tracks(left) ? [k] : [])) ?? [];
-    if (fold) for (const k of members) this.#write(fold.join.left[k], fold.identity[k], false);
+    const settled = members.filter((k) => !fold?.limits?.[k]);
+    if (fold) for (const k of settled) this.#write(fold.join.left[k], fold.identity[k], false);
     this.#repeat(count.high, pattern.body, () => {
       this.entries.set(pattern, ranges.region);
       this.block(pattern.body);
@@ -292,7 +297,22 @@ export class Flow {
       this.regions.set(fold, ranges.region);
       for (const k of members) this.#write(fold.join.left[k], fold.contribution[k], false);
     });
-    if (fold) this.#fold(fold, members, count);
+    if (!fold) return;
+    for (const k of members) this.#startAtLimit(fold, k);
+    this.#fold(fold, members, count);
+  }
+
+  #startAtLimit({ limits, identity, join }: Fold, k: number): void {
+    const limit = limits?.[k];
+    if (!limit) return;
+    const [start, accumulator] = [identity[k], join.left[k]];
+    const [liked, other] =
+      start.kind === "constant" && start.value === limit.u64 ? (["u64", "i64"] as const) : (["i64", "u64"] as const);
+    const type = this.is.fits(this.rangeOfCell(accumulator), liked) ? liked : other;
+    const chosen = constant("bigint", limit[type]);
+    this.foldsUnsigned ||= type === "u64";
+    this.identities.set(accumulator, chosen);
+    this.#write(accumulator, chosen, false);
   }
 
   #fold(fold: Fold, members: readonly number[], count: Range): void {
@@ -327,7 +347,7 @@ export class Flow {
     if (!terms.includes(accumulator) || !terms.includes(join.right[k]) || term.nan) return undefined;
     const type = is.fits(term, "i32") ? "i32" : is.fits(term, "u32") ? "u32" : undefined;
     if (!type || !is.hopeInside(count, is.limits.of(1), is.anything.high)) return undefined;
-    this.identities.set(accumulator, scalarEnds[type][Number(least)]);
+    this.identities.set(accumulator, number(scalarEnds[type][Number(least)]));
     this.#totals.set(accumulator, is.ofScalar(type));
     return is.ofScalar(type);
   }

@@ -32,6 +32,7 @@ interface Lowering {
   readonly all: Expressions;
   readonly reports: Reports;
   readonly statements: Statements;
+  readonly foldsUnsigned: boolean;
   /** Moves on to the expressions that follow the block. */
   leave(): void;
 }
@@ -46,7 +47,8 @@ function prepare(block: Block, tail: readonly Expr[], limits: Limits, setting: S
   const leave = (): void => {
     flow.ranges.region = end;
   };
-  return { all, reports, statements: new Statements(flow, all, reports, setting.unchecked), leave };
+  const statements = new Statements(flow, all, reports, setting.unchecked);
+  return { all, reports, statements, foldsUnsigned: flow.foldsUnsigned, leave };
 }
 
 /**
@@ -68,7 +70,7 @@ export function lowerNumbers(source: Kernel, values: Float64Array, assume: Assum
 
 function lowerKernel(source: Kernel, limits: Limits): Lowered {
   const block = [source.pattern, ...source.epilogue];
-  const { all, reports, statements, leave } = prepare(block, source.results, limits, {
+  const { all, reports, statements, foldsUnsigned, leave } = prepare(block, source.results, limits, {
     ...source,
     negativeZero: source.fastMath,
   });
@@ -76,7 +78,15 @@ function lowerKernel(source: Kernel, limits: Limits): Lowered {
   const epilogue = statements.block(source.epilogue);
   leave();
   const { types, words } = reports.encode(source.results, "the result of a reduction");
-  const kernel = { ...source, pattern, epilogue, results: words, resultTypes: types, sites: reports.sites };
+  const kernel = {
+    ...source,
+    pattern,
+    epilogue,
+    results: words,
+    resultTypes: types,
+    sites: reports.sites,
+    foldsUnsigned,
+  };
   return { kernel, holds: buildGuard(limits.guards, all.kinds.wholeness) };
 }
 

@@ -269,12 +269,7 @@ export class Statements {
     const hold = (values: readonly Expr[]): Expr[] =>
       values.map((source, k) => all.held(source, types[k], all.kinds.isReal((fold as Fold).join.left[k])));
     const define = (values: readonly Value[]): Value[] => values.map((old, k) => this.#define(old, types[k]));
-    const identity = hold(
-      fold?.identity.map((start, k) => {
-        const substitute = this.flow.identities.get(fold.join.left[k]);
-        return substitute === undefined ? start : number(substitute);
-      }) ?? [],
-    );
+    const identity = hold(fold?.identity.map((start, k) => this.flow.identities.get(fold.join.left[k]) ?? start) ?? []);
     const indices = pattern.indices.map((index) => this.#define(index, "i32"));
     const body = this.block(pattern.body);
     if (!fold) return { ...pattern, indices, begin, end, body };

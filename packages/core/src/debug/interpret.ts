@@ -1,6 +1,14 @@
 // One launch on Debug. The compiler has already accepted the kernel, so Debug refuses what every space refuses.
-import { assembleResult, describeSpan, GranumError, hostThread, type Kernel, type Variant } from "@granum/compiler";
-import { type Statement, someStatement } from "@granum/compiler/ir";
+import {
+  assembleResult,
+  describeSpan,
+  type FunctorCall,
+  functorKey,
+  GranumError,
+  hostThread,
+  type Kernel,
+  type Variant,
+} from "@granum/compiler";
 import type { CompiledKernel } from "../backend/interface.js";
 import type { Lease } from "../memory/allocation.js";
 import type { LaunchState } from "../patterns/launch.js";
@@ -22,22 +30,17 @@ function readOnlyLeases({ views }: LaunchState, { kernel, writes }: Variant<Comp
   return new Set(leases.filter((lease) => !written.includes(lease)));
 }
 
-/** A bigint does not say whether it is an i64 or a u64, and the identities of Min and Max depend on that. */
-function foldsUnsigned(kernel: Kernel, { views }: LaunchState): boolean {
-  const scalars = views
-    .slice(0, kernel.viewCount)
-    .flatMap(({ element }) => element.scalars.map(({ scalar }) => scalar));
-  if (scalars.includes("u64") && !scalars.includes("i64")) return true;
-  const foldsU64 = (statement: Statement): boolean =>
-    statement.kind === "pattern" && statement.fold?.results.some(({ type }) => type === "u64") === true;
-  return someStatement([kernel.pattern], foldsU64);
+/** The compiler reads what a functor's maker reads at each launch, so the maker runs again here too. */
+function afresh<F>(fn: F): F {
+  const made = (fn as { [functorKey]?: FunctorCall })[functorKey];
+  return made ? (made.make(...(made.captures as never[])) as F) : fn;
 }
 
 function runPattern(launch: LaunchState, kernel: Kernel, space: Space, runner: Runner): Value {
   const { values, teamSize, reducer } = launch;
   const begin = Array.from({ length: launch.rank }, (_, dimension) => values[2 * dimension]);
   const range = { begin, extents: begin.map((first, dimension) => values[2 * dimension + 1] - first) };
-  const own = launch.body as Body;
+  const own = afresh(launch.body) as Body;
   const body: Body =
     teamSize === 0 ? own : (rank) => own(debugTeam(runner, space, rank, range.extents[0], teamSize) as never);
   const noun = teamSize === 0 ? "iteration" : "team";
@@ -46,7 +49,7 @@ function runPattern(launch: LaunchState, kernel: Kernel, space: Space, runner: R
   const into = windowIfView(launch.into);
   const sample = into ? into.element.dtype.zero : assembleResult(kernel, new Uint32Array(kernel.results.length));
   const total = launch.write
-    ? runner.scan(range, noun, body, launch.write as Write, reducer, sample)
+    ? runner.scan(range, noun, body, afresh(launch.write) as Write, reducer, sample)
     : runner.reduce(range, noun, body, reducer, sample);
   if (into) store(into, into.byteOffset, total);
   return total;
@@ -75,7 +78,7 @@ function located(error: unknown, label: string, kernel: Kernel): GranumError {
 export function interpret(launch: LaunchState, variant: Variant<CompiledKernel>, space: Space): unknown {
   const { kernel } = variant;
   const stopsAtNaN = chosen.stopAtNaN ?? debugging().has("nan");
-  const runner = new Runner(stopsAtNaN, foldsUnsigned(kernel, launch));
+  const runner = new Runner(stopsAtNaN, kernel.foldsUnsigned === true);
   const monitor = new Monitor(space, runner.strands, readOnlyLeases(launch, variant), stopsAtNaN);
   const outer = { ...hostThread };
   hostThread.isSingle = kernel.precision === "f32";

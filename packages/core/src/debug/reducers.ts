@@ -21,7 +21,8 @@ const isLeaf = (value: Value): boolean => typeof value !== "object";
 
 function mapLeaves(leaf: (a: Value, b: Value) => Value, a: Value, b: Value = a, isEnd = isLeaf): Value {
   if (isEnd(a)) return leaf(a, b);
-  if (Array.isArray(a)) return a.map((item, place) => mapLeaves(leaf, item, b[place], isEnd));
+  if (Array.isArray(a) || ArrayBuffer.isView(a))
+    return Array.from(a as Value[], (item, place) => mapLeaves(leaf, item, b[place], isEnd));
   return Object.fromEntries(Object.keys(a).map((name) => [name, mapLeaves(leaf, a[name], b[name], isEnd)]));
 }
 
@@ -92,11 +93,12 @@ function perScalar(folder: Folder, isResult: (value: Value) => boolean): Folder 
 const isComplex = (value: Value): boolean => !isLeaf(value) && Object.keys(value).sort().join() === "im,re";
 
 function product(real: Folder): Folder {
-  return {
+  const factors: Folder = {
     lift: real.lift,
     join: (a, b) => (isComplex(a) ? { re: a.re * b.re - a.im * b.im, im: a.re * b.im + a.im * b.re } : real.join(a, b)),
     identity: (sample) => (isComplex(sample) ? { re: 1, im: 0 } : real.identity(sample)),
   };
+  return perScalar(factors, (value) => isLeaf(value) || isComplex(value));
 }
 
 function located(beats: (held: Value, other: Value) => boolean, worst: Folder["identity"]): Folder {
@@ -123,8 +125,10 @@ export const copy = (value: Value): Value => mapLeaves((leaf) => leaf, value);
 export function folderOf(reducer: ReducerShape | undefined, unsigned: boolean): Folder {
   if (reducer?.kind === "custom") {
     const join = reducer.join as Folder["join"];
-    // A join may change its arguments, which are values to a kernel.
-    return { lift: copy, join: (a, b) => join(copy(a), copy(b)), identity: () => copy(reducer.identity) };
+    // To a kernel these are values, which a join may change, and they have the identity's shape.
+    const lift = (value: Value): Value =>
+      mapLeaves((like, leaf) => (typeof like === "number" ? Number(leaf) : leaf), reducer.identity, value);
+    return { lift, join: (a, b) => lift(join(copy(a), copy(b))), identity: () => copy(reducer.identity) };
   }
   if (reducer?.kind === "combine") {
     const members = Object.entries(reducer.members).map(([name, member]) => [name, folderOf(member, unsigned)]);

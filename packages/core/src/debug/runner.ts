@@ -32,8 +32,20 @@ function inclusivePrefixes(folder: Folder, values: readonly Value[]): Value[] {
   return prefixes.map((prefix, place) => (place < blockLength ? prefix : folder.join(before(place), prefix)));
 }
 
+const mostProbingSteps = 100_000;
+
 /** While it observes, loads give zeros, stores do nothing, and no index is out of bounds. */
-const probe: Observer = { probing: true, touch: () => new DataView(new ArrayBuffer(0)) };
+function probe(): Observer {
+  let steps = 0;
+  return {
+    get probing(): boolean {
+      // A loop that follows links may never end on zeros.
+      if (++steps > mostProbingSteps) throw new RangeError("The probe does not end.");
+      return true;
+    },
+    touch: () => new DataView(new ArrayBuffer(0)),
+  };
+}
 
 export class Runner {
   readonly strands = new Strands();
@@ -104,9 +116,9 @@ export class Runner {
     let value: Value = 0;
     try {
       console.log = () => {};
-      value = observed(probe, () => call(body, place));
+      value = observed(probe(), () => call(body, place));
     } catch {
-      // A body that throws on zeros is taken to give a number.
+      // A body that throws or never ends on zeros is taken to give a number.
     } finally {
       console.log = log;
     }

@@ -11,7 +11,7 @@ import { Space } from "../spaces/space.js";
 import { show } from "../text.js";
 import { denseStrides, namedOrder, sizeOf } from "./box.js";
 import { checkAlive, checkSettled } from "./guards.js";
-import { createWindow, viewError, type Window, windowOf } from "./record.js";
+import { createWindow, viewError, type Window, windowIfView, windowOf } from "./record.js";
 import { checkedExtents, layoutName, subviewOf } from "./reshape.js";
 import type { Tuple, View, ViewOptions } from "./types.js";
 import { viewOn } from "./view.js";
@@ -71,6 +71,7 @@ function checkLabelAndDType(label: string, dtype: DType): void {
 
 function windowFor(label: string, dtype: DType, extents: number[], options: ViewOptions, zeroed: boolean): Window {
   checkChoice(options.layout, ["right", "left"], "layout");
+  checkChoice(options.initialize, [true, false], "initialize");
   const home = homeOf(label, options.space);
   const layout = options.layout ?? (home.space.capabilities.gpu ? "left" : "right");
   return newWindow(label, dtype, extents, home, { layout, named: options.layout !== undefined }, zeroed);
@@ -108,8 +109,12 @@ export function viewFrom<D extends DType, const E extends readonly number[] = [n
 ): View<D, E["length"]> {
   checkLabelAndDType(label, dtype);
   checkOptions(options, [...viewOptions, "extents"], "viewFrom");
-  if (typeof data !== "object" || typeof data?.length !== "number") {
-    throw viewError("argument", { label }, `cannot be made from ${show(data)}. Give an array or a typed array.`);
+  if (typeof data !== "object" || windowIfView(data) || typeof data?.length !== "number") {
+    throw viewError(
+      "argument",
+      { label },
+      `cannot be made from ${show(data)}. Give an array or a typed array; deepCopy copies a view.`,
+    );
   }
   const extents = checkedExtents(label, options.extents ?? [data.length]);
   checkFlatArray({ label, extents }, data);

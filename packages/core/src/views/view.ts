@@ -158,13 +158,25 @@ function indexOf(key: string | symbol): number | undefined {
   if (typeof key === "symbol") return undefined;
   const index = Number(key);
   if (!Number.isNaN(index) && key !== "") return index;
-  // What `x[NaN]`, `x[undefined]` and `A[[i, j]]` ask for.
-  return key === "NaN" || key === "undefined" || /^-?\d+,/.test(key) ? Number.NaN : undefined;
+  // What `x[NaN]`, `x[a < b]`, `x[promise]`, `A[[i, j]]` and the like ask for.
+  return /^(NaN|undefined|null|true|false)$|^-?\d+,|^\[object /.test(key) ? Number.NaN : undefined;
 }
 
 function firstIndexed(window: Window, index: number): number {
   if (window.extents.length > 0) return window.byteOffset + stepTo(window, 0, index);
   throw viewError("argument", window, "has rank 0, and takes no index. Use view.value.");
+}
+
+/** Without this, `Array.from(view)` and a loop up to `view.length` would silently find no elements. */
+function refuseLength(window: Window): never {
+  throw viewError("argument", window, "is not an array, and has no length. Use view.size, or await toArray(view).");
+}
+
+/** Frozen, so that `v[i].x = 1` fails instead of changing a copy. */
+function snapshot(element: unknown): unknown {
+  if (typeof element !== "object" || isRunningOnDebug()) return element;
+  for (const member of Object.values(element as object)) snapshot(member);
+  return Object.freeze(element);
 }
 
 const mostKeptRows = 8192;
@@ -173,10 +185,13 @@ const mostKeptRows = 8192;
 const indexing: ProxyHandler<object> = {
   get(target, key, receiver: ViewObject): unknown {
     const index = indexOf(key);
-    if (index === undefined) return Reflect.get(target, key, receiver);
+    if (index === undefined) {
+      if (key === "length" && Object.hasOwn(receiver, viewKey)) refuseLength(receiver[viewKey]);
+      return Reflect.get(target, key, receiver);
+    }
     const window = receiver[viewKey];
     const byteOffset = firstIndexed(window, index);
-    if (window.extents.length === 1) return load(window, byteOffset);
+    if (window.extents.length === 1) return snapshot(load(window, byteOffset));
     const row = {
       element: window.element,
       extents: window.extents.slice(1),
