@@ -28,14 +28,18 @@ interface Tiles<D extends Field> extends Resource {
   readonly tails: View<D>;
 }
 
-export const tuning = { teamSize: 256, steps: [0, 1, 2, 3], longest: 12, groupSize: 32 };
+const teamSize = 256;
+/** The entries of a tile that each thread of a team loads. */
+const steps = [0, 1, 2, 3];
+const groupSize = 32;
+/** Neighbouring GPU threads read memory well only while their rows are this short. */
+const longestRowOnGpu = 12;
 const cpuTileSize = 4096;
 
 /** Whether one iteration for each row is the quicker way. */
 export function suitsRows(call: Call, pattern: Pattern): boolean {
   const { longestRow = pattern.entries.size } = analysisOf(pattern);
-  // Neighbouring GPU threads read memory well only while their rows are short.
-  if (call.gpu) return longestRow <= tuning.longest;
+  if (call.gpu) return longestRow <= longestRowOnGpu;
   return longestRow <= Math.max(256, Math.min(cpuTileSize, (4 * pattern.entries.size) / pattern.rows));
 }
 
@@ -48,7 +52,7 @@ export function sumRange<E>(math: Arithmetic<E>, begin: number, end: number, ter
 
 function cutTiles<D extends Field>(call: Call, { pattern, dtype }: RowSums<D>): Tiles<D> {
   const { rows, rowMap, entries } = pattern;
-  const size = call.gpu ? tuning.teamSize * tuning.steps.length : cpuTileSize;
+  const size = call.gpu ? teamSize * steps.length : cpuTileSize;
   const count = Math.ceil(entries.size / size);
   const firstRows = tabulate(call, "firstRows", i32, count + 1, (tile) => {
     "use kernel";
@@ -95,7 +99,6 @@ function sumTilesByTeams<D extends Field>(call: Call, sums: RowSums<D>, tiles: T
   const { dtype, pattern, term } = sums;
   const math = arithmeticOf(dtype);
   const { firstRows } = tiles;
-  const { teamSize, steps, groupSize } = tuning;
   parallelFor(call.label, call.teams(tiles.count, teamSize), (team) => {
     const [size, group] = [constant(tiles.size), constant(groupSize)];
     const tile = team.leagueRank;

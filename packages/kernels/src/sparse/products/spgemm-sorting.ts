@@ -1,9 +1,9 @@
-// Sparse products for a GPU, and for matrices too wide for dense rows. The structure comes from listing the place of
-// every product and merging the list, a batch of rows at a time. The values then find their places by bisection.
-import { deepCopy, i32, parallelFor, toArray, type View } from "@granum/core";
+// Sparse products for a GPU, and for matrices too wide for dense rows: list every product with its place, and merge the
+// list, a batch of rows at a time. Where the structure is known already, products find their places by bisection.
+import { type DType, deepCopy, i32, parallelFor, toArray, type View } from "@granum/core";
 import { arithmeticOf, Call, type Field } from "../../common/index.js";
 import type { CrsMatrix } from "../crs-matrix.js";
-import { mergeCoordinates } from "../structure/merge.js";
+import { type Coordinates, type Merged, mergeCoordinates, sumMerged } from "../structure/merge.js";
 import {
   accumulate,
   findEntry,
@@ -15,7 +15,7 @@ import {
 } from "../structure/pattern.js";
 import { forEachProduct } from "./spgemm-dense-rows.js";
 
-/** A batch takes about 40 bytes for each product. */
+/** A batch takes about 50 bytes for each product. */
 const productsPerBatch = 2 ** 23;
 
 /** The rows at which batches start, and then the number of rows. */
@@ -39,51 +39,99 @@ async function cutBatches(call: Call, A: Pattern, B: Pattern): Promise<number[]>
   return [...cuts, A.rows];
 }
 
-/** `rowMap` is the batch's part of the row map of `A`, which covers its entries from `first` up to `end`. */
-async function batchPattern(
-  call: Call,
-  A: Pattern,
-  B: Pattern,
-  { rowMap, first, end }: { rowMap: View<i32>; first: number; end: number },
-): Promise<Pattern> {
+/** `rowMap` is a batch's part of the row map of `A`, which covers its entries from `first` up to `end`. */
+interface Batch {
+  readonly rowMap: View<i32>;
+  readonly first: number;
+  readonly end: number;
+}
+
+/** Product `p` is that of entry `left[p]` of `A` and entry `right[p]` of `B`. */
+interface Products extends Coordinates {
+  readonly left: View<i32>;
+  readonly right: View<i32>;
+}
+
+async function listProducts(call: Call, A: Pattern, B: Pattern, { rowMap, first, end }: Batch): Promise<Products> {
   const offsets = tabulate(call, "offsets", i32, end - first + 1, (k) => {
     "use kernel";
     return first + k < end ? B.rowMap[A.entries[first + k] + 1] - B.rowMap[A.entries[first + k]] : 0;
   });
   const count = await accumulate(call, offsets);
-  const [rowIndices, columnIndices] = ["rows", "columns"].map((name) => call.temporary(name, i32, [count]));
-  parallelFor(`${call.label} expand`, call.range(count), (product) => {
-    const k = runAt(offsets, product);
-    rowIndices[product] = runAt(rowMap, first + k);
-    columnIndices[product] = B.entries[B.rowMap[A.entries[first + k]] + product - offsets[k]];
+  const [rowIndices, columnIndices, left, right] = ["rows", "columns", "left", "right"].map((name) =>
+    call.temporary(name, i32, [count]),
+  );
+  parallelFor(`${call.label} expand`, call.range(count), (p) => {
+    const run = runAt(offsets, p);
+    const k = (first + run) | 0;
+    const j = (B.rowMap[A.entries[k]] + p - offsets[run]) | 0;
+    left[p] = k;
+    right[p] = j;
+    rowIndices[p] = runAt(rowMap, k);
+    columnIndices[p] = B.entries[j];
   });
-  return mergeCoordinates(call, { rows: rowMap.size - 1, columns: B.columns, rowIndices, columnIndices });
+  return { rows: rowMap.size - 1, columns: B.columns, rowIndices, columnIndices, left, right };
 }
 
-export async function productPattern(call: Call, A: Pattern, B: Pattern): Promise<Pattern> {
+function concatenate<D extends DType>(call: Call, name: string, pieces: View<D>[]): View<D> {
+  if (pieces.length === 1) return pieces[0];
+  const whole = call.temporary(name, pieces[0].dtype, [pieces.reduce((size, piece) => size + piece.size, 0)]);
+  let offset = 0;
+  for (const piece of pieces) {
+    void deepCopy(whole.subview([offset, offset + piece.size]), piece);
+    offset += piece.size;
+  }
+  return whole;
+}
+
+/** `onBatch` sees each batch's products, and how they merge, before those are freed. */
+export async function productPattern(
+  call: Call,
+  A: Pattern,
+  B: Pattern,
+  onBatch?: (products: Products, merged: Merged) => void,
+): Promise<Pattern> {
   const cuts = await cutBatches(call, A, B);
   const starts = await toArray(A.rowMap);
   const rowMap = call.temporary("rowMap", i32, [A.rows + 1]);
-  const pieces: { entries: View<i32>; offset: number }[] = [];
+  const pieces: View<i32>[] = [];
   let total = 0;
   for (let batch = 0; batch + 1 < cuts.length; batch++) {
     const [firstRow, endRow] = [cuts[batch], cuts[batch + 1]];
     const part = { rowMap: A.rowMap.subview([firstRow, endRow + 1]), first: starts[firstRow], end: starts[endRow] };
     await new Call(call.routine, call, call).run(async (inner) => {
-      const made = await batchPattern(inner, A, B, part);
+      const products = await listProducts(inner, A, B, part);
+      const merged = await mergeCoordinates(inner, products);
       const offset = total;
-      total += made.entries.size;
+      total += merged.entries.size;
       requireRoom(call, total);
-      parallelFor(`${call.label} rows`, call.range(made.rowMap.size), (row) => {
-        rowMap[firstRow + row] = offset + made.rowMap[row];
+      parallelFor(`${call.label} rows`, call.range(merged.rowMap.size), (row) => {
+        rowMap[firstRow + row] = offset + merged.rowMap[row];
       });
-      pieces.push({ entries: call.own(inner.keep(made.entries)), offset });
+      pieces.push(call.own(inner.keep(merged.entries)));
+      onBatch?.(products, merged);
     });
   }
-  const entries = call.temporary("entries", i32, [total]);
-  for (const piece of pieces)
-    void deepCopy(entries.subview([piece.offset, piece.offset + piece.entries.size]), piece.entries);
-  return { rows: A.rows, columns: B.columns, rowMap, entries };
+  return { rows: A.rows, columns: B.columns, rowMap, entries: concatenate(call, "entries", pieces) };
+}
+
+/** The structure and the values together. */
+export async function multiplyBySorting<D extends Field>(
+  call: Call,
+  A: CrsMatrix<D>,
+  B: CrsMatrix<D>,
+): Promise<{ pattern: Pattern; values: View<D> }> {
+  const math = arithmeticOf(A.dtype);
+  const pieces: View<D>[] = [];
+  const pattern = await productPattern(call, A, B, ({ left, right }, merged) => {
+    const values = call.temporary("values", A.dtype, [merged.entries.size]);
+    sumMerged(call, merged, values, (p) => {
+      "use kernel";
+      return math.mul(A.values[left[p]], B.values[right[p]]);
+    });
+    pieces.push(values);
+  });
+  return { pattern, values: concatenate(call, "values", pieces) };
 }
 
 export function refillBySearch<D extends Field>(call: Call, A: CrsMatrix<D>, B: CrsMatrix<D>, C: CrsMatrix<D>): void {

@@ -5,7 +5,7 @@ import { type CrsMatrix, finishMatrix, requirePair } from "../crs-matrix.js";
 import { handOver, type Resource } from "../resource.js";
 import { rememberStructure } from "../structure/same-structure.js";
 import { multiplyByDenseRows, refillByDenseRows, suitsDenseRows } from "./spgemm-dense-rows.js";
-import { productPattern, refillBySearch } from "./spgemm-sorting.js";
+import { multiplyBySorting, refillBySearch } from "./spgemm-sorting.js";
 
 /** The structure of a product, for matrices whose values change. Disposing of it frees `matrix` too. */
 export interface SpgemmPlan<D extends Field = f64> extends Resource {
@@ -28,15 +28,9 @@ export async function spgemm<D extends Field>(
     );
   }
   return new Call("spgemm", A, options).run(async (call) => {
-    if (suitsDenseRows(call, A, B)) {
-      const { pattern, values } = await multiplyByDenseRows(call, A, B);
-      return finishMatrix(call, call.label, pattern, values);
-    }
-    const pattern = await productPattern(call, A, B);
-    const values = call.temporary("values", A.dtype, [pattern.entries.size]);
-    const C = call.own(await finishMatrix(call, call.label, pattern, values));
-    refillBySearch(call, A, B, C);
-    return call.keep(C);
+    const multiply = suitsDenseRows(call, A, B) ? multiplyByDenseRows : multiplyBySorting;
+    const { pattern, values } = await multiply(call, A, B);
+    return finishMatrix(call, call.label, pattern, values);
   });
 }
 
