@@ -101,8 +101,8 @@ onEverySpace("sparse products", (space) => {
 
 onSpaces(["threads", "cuda"], "large sparse products", () => {
   it("spgemm takes long rows, and a very wide matrix in several batches", async () => {
-    const [left, right] = [randomRows(f64, [40, 0, 3], 40, 1), randomRows(f64, Array(40).fill(90), 10 ** 6, 2)];
-    await expectRows(await spgemm(matrixOf(f64, left, 40), matrixOf(f64, right, 10 ** 6)), plain.product(left, right));
+    const [left, right] = [randomRows(f64, [40, 0, 3], 40, 1), randomRows(f64, Array(40).fill(90), 5e6, 2)];
+    await expectRows(await spgemm(matrixOf(f64, left, 40), matrixOf(f64, right, 5e6)), plain.product(left, right));
 
     // 9 million products, on columns so far apart that a CPU cannot hold a dense row.
     const n = 9000;

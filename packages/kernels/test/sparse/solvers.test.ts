@@ -75,6 +75,16 @@ onSpaces(["serial"], "sparse solvers", () => {
       expect((await run(solver, { scale, precondition: jacobi })).trueResidual).toBeLessThan(1e-8);
     });
 
+    it("solves a larger system with one very long row and column", async () => {
+      const matrix = plain.definiteRows(f64, 9001);
+      for (const [i, value] of plain.randomValues(f64, 9000, 3).entries()) {
+        const weak = plain.lift(value.re / 100);
+        matrix[0].push([i + 1, weak]);
+        matrix[i + 1].push([0, weak]);
+      }
+      expect((await run(solver, { matrix, precondition: jacobi })).trueResidual).toBeLessThan(1e-8);
+    });
+
     it("owns up when the tolerance is out of reach", async () => {
       const { converged, iterations } = await run(solver, { dtype: f32, precondition: jacobi, tolerance: 1e-14 });
       expect([converged, iterations < 10 * n]).toEqual([false, true]);
