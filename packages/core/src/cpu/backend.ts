@@ -78,7 +78,13 @@ export function createCpuBackend(definition: CpuBackendDefinition): Backend<Host
     name,
     description: `${description}, ${threads} ${threads === 1 ? "thread" : "threads"}${pinned ? ", pinned" : ""}`,
     concurrency: threads,
-    capabilities: { gpu: false, nativeF64: true, maxTeamSize: 1024, defaultTeamSize: 1 },
+    capabilities: {
+      gpu: false,
+      nativeF64: true,
+      maxTeamSize: 1024,
+      defaultTeamSize: 1,
+      vectorBytes: target.vectorBytes,
+    },
     memory: hostMemory,
 
     compile(kernel: Kernel): CpuKernel {

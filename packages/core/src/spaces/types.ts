@@ -24,6 +24,8 @@ export interface ExecutionSpace {
     readonly maxTeamSize: number;
     /** What a team size of "auto" means. */
     readonly defaultTeamSize: number;
+    /** The width of the vectors that a CPU space runs neighbouring iterations in. */
+    readonly vectorBytes?: number;
     /** True where a CPU only imitates the device, which is very slow. */
     readonly software?: boolean;
   };

@@ -67,6 +67,11 @@ export class Call {
     return copy;
   }
 
+  /** `source`, or a copy of it where writing to `output` would change it. */
+  apartFrom<D extends DType, R extends number>(name: string, source: View<D, R>, output: AnyView): View<D, R> {
+    return shareElements(source, output) ? this.copyOf(name, source) : source;
+  }
+
   /** Frees `resource` when `run` ends. */
   own<T extends Disposable>(resource: T): T {
     this.#temporaries.add(resource);
@@ -95,6 +100,11 @@ export class Call {
     } finally {
       if (!(result instanceof Promise)) this.#free();
     }
+  }
+
+  /** Runs one step of the routine, whose own temporaries are freed when the step ends. */
+  step<R>(work: (call: Call) => R): R {
+    return new Call(this.routine, this, { label: this.label }).run(work);
   }
 
   #free(): void {

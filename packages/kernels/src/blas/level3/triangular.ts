@@ -1,0 +1,133 @@
+// Products with a triangular matrix and with its inverse. Both halve the triangle until it is small, so that nearly
+// all of the work is a gemm.
+import { ALL, parallelFor, type View } from "@granum/core";
+import {
+  arithmeticOf,
+  Call,
+  type Field,
+  hostScalar,
+  type Mode,
+  type RoutineOptions,
+  requireOperand,
+  requireSeparate,
+  requireShape,
+  requireSquare,
+  requireVector,
+  type Scalar,
+} from "../../common/index.js";
+import { scal } from "../level1/elementwise.js";
+import { blockOf, elementReader, operandOf, type Span, transposed } from "../operands.js";
+import {
+  type Diagonal,
+  isLeft,
+  type Side,
+  splitPoint,
+  type Triangle,
+  type Triangular,
+  triangleOf,
+} from "../triangles.js";
+import { multiply } from "./gemm.js";
+
+/** Sets `B` to `T B`, or with `solve` to `T^-1 B`. */
+export function applyTriangle<D extends Field>(call: Call, T: Triangular<D>, B: View<D, 2>, solve: boolean): void {
+  const [size] = B.extents;
+  const leaf = call.gpu ? 32 : 16;
+  if (B.size === 0) return;
+  if (size <= leaf) {
+    applyLeaf(call, T, B, solve);
+    return;
+  }
+  const middle = splitPoint(size, leaf);
+  const halves: Span[] = [
+    [0, middle],
+    [middle, size],
+  ];
+  // The rows of `free` depend on no others.
+  const [free, dependent] = T.lower ? halves : halves.reverse();
+  const recurse = (span: Span): void =>
+    applyTriangle(call, { ...T, ...blockOf(T, span, span) }, B.subview(span, ALL), solve);
+  recurse(solve ? free : dependent);
+  multiply(
+    call,
+    solve ? -1 : 1,
+    blockOf(T, dependent, free),
+    operandOf(B.subview(free, ALL)),
+    1,
+    B.subview(dependent, ALL),
+  );
+  recurse(solve ? dependent : free);
+}
+
+function applyLeaf<D extends Field>(call: Call, T: Triangular<D>, B: View<D, 2>, solve: boolean): void {
+  const math = arithmeticOf(B.dtype);
+  const element = elementReader(T);
+  const { lower, unit } = T;
+  const [size, columns] = B.extents;
+  parallelFor(call.label, call.range(columns), (j) => {
+    for (let step = 0; step < size; step++) {
+      const i = lower === solve ? step : size - 1 - step;
+      const end = lower ? i : size;
+      let others = math.zero();
+      for (let k = lower ? 0 : i + 1; k < end; k++) others = math.mulAdd(element(i, k), B[k][j], others);
+      if (solve) B[i][j] = unit ? math.sub(B[i][j], others) : math.div(math.sub(B[i][j], others), element(i, i));
+      else B[i][j] = math.add(unit ? B[i][j] : math.mul(element(i, i), B[i][j]), others);
+    }
+  });
+}
+
+/** The form of `trmm` and `trsm`. */
+export type TriangularRoutine = <D extends Field>(
+  side: Side,
+  uplo: Triangle,
+  mode: Mode,
+  diag: Diagonal,
+  alpha: Scalar<D>,
+  A: View<D, 2>,
+  B: View<D, 2>,
+  options?: RoutineOptions,
+) => void;
+
+function triangularRoutine(routine: string, solve: boolean): TriangularRoutine {
+  return (side, uplo, mode, diag, alpha, A, B, options) => {
+    requireOperand(routine, "B", B, 2);
+    const left = isLeft(routine, side);
+    const size = B.extents[left ? 0 : 1];
+    const reason = `as B has ${size} ${left ? "rows" : "columns"}`;
+    requireShape(routine, "A", A, { dtype: B.dtype, extents: [size, size], reason });
+    requireSeparate(routine, A, B);
+    const T = triangleOf(routine, uplo, mode, diag, A);
+    new Call(routine, B, options).run((call) => {
+      call.scalar("alpha", alpha, B.dtype);
+      if (alpha !== 1) scal(B, alpha, B, call);
+      const known = hostScalar(alpha);
+      if (known?.re === 0 && known.im === 0) return;
+      if (left) applyTriangle(call, T, B, solve);
+      else applyTriangle(call, { ...transposed(T), lower: !T.lower, unit: T.unit }, B.transpose(), solve);
+    });
+  };
+}
+
+/** Sets `B` to `alpha * op(A) * B`, or on side "R" to `alpha * B * op(A)`, for a triangular `A`. */
+export const trmm: TriangularRoutine = triangularRoutine("trmm", false);
+
+/**
+ * Sets `B` to the `X` that solves `op(A) * X = alpha * B`, or on side "R" `X * op(A) = alpha * B`, for a triangular
+ * `A`. As in BLAS, the diagonal is not tested: a zero there gives infinities or NaN.
+ */
+export const trsm: TriangularRoutine = triangularRoutine("trsm", true);
+
+/** Like `trsm`, for one vector: sets `x` to `op(A)^-1 * x`. */
+export function trsv<D extends Field>(
+  uplo: Triangle,
+  mode: Mode,
+  diag: Diagonal,
+  A: View<D, 2>,
+  x: View<D>,
+  options?: RoutineOptions,
+): void {
+  requireSquare("trsv", "A", A);
+  requireVector("trsv", "x", x, { dtype: A.dtype, size: A.extents[0], reason: "one for each row of A" });
+  requireSeparate("trsv", A, x);
+  const T = triangleOf("trsv", uplo, mode, diag, A);
+  applyTriangle(new Call("trsv", x, options), T, x.reshape([x.size, 1]), true);
+}
