@@ -2,7 +2,7 @@
 import { f64, i32, i64, viewFrom } from "@granum/core";
 import * as sparse from "@granum/kernels/sparse";
 import { expect, it } from "vitest";
-import { elementsOf, expectError, onEverySpace, onSpaces, tabulate } from "../../../../test/support/index.js";
+import { elementsOf, expectError, tabulate } from "../../../../test/support/index.js";
 import * as plain from "./support.js";
 
 const { crsMatrix } = sparse;
@@ -10,7 +10,7 @@ const { expectRows, matrixOf } = plain;
 const good = { rows: 2, columns: 3, rowMap: [0, 1, 2], entries: [2, 0], values: [5, 7] };
 const make = (change) => () => crsMatrix("A", f64, { ...good, ...change });
 
-onEverySpace("sparse formats", (space) => {
+export function everywhere(space) {
   it.each(plain.dtypesOn(space))("convert, transpose and merge in %s", async (_, dtype) => {
     const lengths = tabulate(21, (row) => (row * 5) % 9);
     const rows = plain.randomRows(dtype, lengths, 12, 1);
@@ -88,9 +88,9 @@ onEverySpace("sparse formats", (space) => {
     expect(drawn.every(([j, { re }]) => j < 20 && Math.abs(re) <= 1)).toBe(true);
     expect(new Set(drawn.map(([, { re }]) => re)).size).toBe(drawn.length);
   });
-});
+}
 
-onSpaces(["serial"], "sparse formats", () => {
+export function onSerial() {
   it("refuse malformed arrays, and free what they had made", async () => {
     const leaks = await plain.leaksOf(async () => {
       await expectError(make({ rows: -1 }), "argument", "rows is -1");
@@ -125,4 +125,4 @@ onSpaces(["serial"], "sparse formats", () => {
     const bsr = { ...sizes, blockSize: 2, blockRowMap: [0, 1], blockEntries: [0], values: [1, 2, 3, 4] };
     await expectRows(await sparse.bsrToCrs(sparse.bsrMatrix("A", f64, bsr)), expected);
   });
-});
+}

@@ -2,7 +2,7 @@
 import { ALL, c128, deepCopy, f32, f64, view } from "@granum/core";
 import { crsToBsr, spadd, spaddSymbolic, spgemm, spgemmSymbolic, spmv, stencilMatrix } from "@granum/kernels/sparse";
 import { expect, it } from "vitest";
-import { elementsOf, expectError, onEverySpace, onSpaces, tabulate } from "../../../../test/support/index.js";
+import { elementsOf, expectError, tabulate } from "../../../../test/support/index.js";
 import * as plain from "./support.js";
 
 const { add, denseRows, expectRows, expectVector, lift, matrixOf, mul, randomRows, randomValues, vectorOf } = plain;
@@ -28,7 +28,7 @@ async function checkProduct(mode, A, rows, { vectors = 0, tolerance = plain.tole
   await expectVector(y, ys.map(blended), tolerance);
 }
 
-onEverySpace("sparse products", (space) => {
+export function everywhere(space) {
   const modes = space.name === "serial" ? ["N", "T", "C", "H"] : ["N", "H"];
 
   it.each(plain.dtypesOn(space))("spmv takes each mode, several vectors and blocks in %s", async (_, dtype) => {
@@ -97,9 +97,9 @@ onEverySpace("sparse products", (space) => {
     await expectRows(await spgemm(empty, empty), []);
     await expectRows(await spadd(1, empty, 1, empty), []);
   });
-});
+}
 
-onSpaces(["threads", "cuda"], "large sparse products", () => {
+export function atScale() {
   it("spgemm takes long rows, and a very wide matrix in several batches", async () => {
     const [left, right] = [randomRows(f64, [40, 0, 3], 40, 1), randomRows(f64, Array(40).fill(90), 5e6, 2)];
     await expectRows(await spgemm(matrixOf(f64, left, 40), matrixOf(f64, right, 5e6)), plain.product(left, right));
@@ -111,9 +111,9 @@ onSpaces(["threads", "cuda"], "large sparse products", () => {
     const C = await spgemm(matrixOf(f64, first, 2), matrixOf(f64, second, 2 ** 31 - 2));
     await expectRows(C, plain.product(first, plain.merged(second)));
   });
-});
+}
 
-onSpaces(["serial"], "sparse products", () => {
+export function onSerial() {
   it("refuse operands that do not fit", async () => {
     const A = await stencilMatrix(f64, [2]);
     const [x, y] = [view("x", f64, [2]), view("y", f64, [3])];
@@ -126,4 +126,4 @@ onSpaces(["serial"], "sparse products", () => {
     await expectError(async () => spadd(1, A, 1, await stencilMatrix(f64, [3])), "shape", "one shape");
     await expectError(async () => spadd(1, A, 1, await stencilMatrix(f32, [2])), "shape", "f32");
   });
-});
+}

@@ -3,7 +3,7 @@ import { f64, view } from "@granum/core";
 import { graphColor } from "@granum/kernels/graph";
 import * as sparse from "@granum/kernels/sparse";
 import { expect, it } from "vitest";
-import { elementsOf, expectError, onEverySpace, onSpaces, tabulate } from "../../../../test/support/index.js";
+import { elementsOf, expectError, tabulate } from "../../../../test/support/index.js";
 import * as plain from "./support.js";
 
 const { add, denseRows, div, expectVector, lift, matrixOf, mul, sub, times, vectorOf } = plain;
@@ -48,7 +48,7 @@ const luOf = (factors) =>
     only(factors, (i, j) => j >= i),
   );
 
-onEverySpace("sparse preconditioners", (space) => {
+export function everywhere(space) {
   const dtypes = plain.dtypesOn(space);
 
   it.each(dtypes)("sptrsv solves wide and narrow levels in %s", async (_, dtype) => {
@@ -124,9 +124,9 @@ onEverySpace("sparse preconditioners", (space) => {
     await expectError(() => blockJacobi(singular, { blockSize: 2 }), "numeric", "row 0", "singular");
     await expectError(() => spiluk(matrixOf(dtype, denseRows([2, 1], [Number.NaN, 1]))), "numeric", "row 1");
   });
-});
+}
 
-onSpaces(["serial"], "sparse preconditioners", () => {
+export function onSerial() {
   it("spilut keeps to its threshold and its fill", async () => {
     const rows = plain.dominantRows(f64, 24, 3);
     const negated = plain.mapValues(rows, (value) => sub(plain.zero, value));
@@ -158,4 +158,4 @@ onSpaces(["serial"], "sparse preconditioners", () => {
     await expectError(() => gaussSeidel(A, { omega: 2 }), "argument", "omega");
     await expectError(() => sptrsvSymbolic("X", "N", A), "argument", "uplo");
   });
-});
+}

@@ -2,7 +2,7 @@
 import { f32, f64, view } from "@granum/core";
 import { bicgstab, cg, crsToBsr, gmres, jacobi, spiluk, spmv } from "@granum/kernels/sparse";
 import { describe, expect, it } from "vitest";
-import { expectError, onEverySpace, onSpaces } from "../../../../test/support/index.js";
+import { expectError } from "../../../../test/support/index.js";
 import * as plain from "./support.js";
 
 const { denseRows, matrixOf, vectorOf } = plain;
@@ -22,7 +22,7 @@ async function run(solver, { dtype = f64, scale = 1, matrix, operator, precondit
   return { ...result, trueResidual: plain.norm(errors) / plain.norm(bs) };
 }
 
-onEverySpace("sparse solvers", (space) => {
+export function everywhere(space) {
   describe.each(solvers)("%s", (_, solver) => {
     it.each(plain.dtypesOn(space))("solves, reports truly, and gains from a preconditioner in %s", async (_, dtype) => {
       const [tolerance, noise] = plain.isSingle(dtype) ? [1e-5, 3e-7] : [1e-10, 1e-15];
@@ -58,9 +58,9 @@ onEverySpace("sparse solvers", (space) => {
       await plain.expectVector(x, [0, 4]);
     });
   });
-});
+}
 
-onSpaces(["serial"], "sparse solvers", () => {
+export function onSerial() {
   describe.each(solvers)("%s", (_, solver) => {
     it("takes functions and block matrices", async () => {
       const { iterations } = await run(solver, { precondition: jacobi });
@@ -109,4 +109,4 @@ onSpaces(["serial"], "sparse solvers", () => {
     const indefinite = matrixOf(f64, denseRows([1, 3], [3, 1]));
     await expectError(() => cg(indefinite, vectorOf(f64, [1, 2]), view("x", f64, [2])), "numeric", "positive definite");
   });
-});
+}

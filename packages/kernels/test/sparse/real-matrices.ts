@@ -6,7 +6,7 @@ import { view } from "@granum/core";
 import { readMatrixMarket } from "@granum/kernels/io";
 import * as sparse from "@granum/kernels/sparse";
 import { beforeEach, expect, it } from "vitest";
-import { expectError, onSpaces, tabulate } from "../../../../test/support/index.js";
+import { expectError, tabulate } from "../../../../test/support/index.js";
 import * as plain from "./support.js";
 
 const folder = fileURLToPath(new URL("../../../../../shared/matrices/", import.meta.url));
@@ -29,7 +29,7 @@ const solves = {
 const pathOf = (name) => `${folder}${name}.mtx`;
 let references: Record<string, number[][]>[];
 
-onSpaces(["threads", "cuda"], "real sparse matrices", () => {
+export function realMatrices() {
   beforeEach((context) => context.skip(!existsSync(folder), "needs the public matrices in ../shared"));
 
   it.each(Object.keys(solves))("%s gives SciPy's results", async (name) => {
@@ -65,4 +65,4 @@ onSpaces(["threads", "cuda"], "real sparse matrices", () => {
       await expectError(() => make(A), "numeric", "bp__1400", /row \d+/);
     }
   });
-});
+}
