@@ -1,4 +1,5 @@
 // Corners where a kernel could quietly differ from its JavaScript.
+import { format } from "node:util";
 import {
   BAnd,
   f64,
@@ -19,7 +20,7 @@ import {
   view,
   viewFrom,
 } from "@granum/core";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { elementsOf, expectAsJavaScript, expectError, onEverySpace, onSpaces } from "../support/index.js";
 
 onEverySpace("reductions of bigints", () => {
@@ -145,6 +146,18 @@ onSpaces(["debug", "serial"], "corners", (space) => {
       return sum.value;
     });
     expect(total).toBe(9);
+  });
+
+  it("fills in console.log's format", async () => {
+    const x = viewFrom("x", f64, [2.5]);
+    const log = vi.spyOn(console, "log").mockImplementation(() => {});
+    await parallelReduce("format", 1, (i) => {
+      console.log("%d%% is %i, %s", x[i], x[i], "roughly", i);
+      return 0;
+    });
+    const printed = log.mock.calls.map((args) => format(...args));
+    log.mockRestore();
+    expect(printed).toEqual(["2.5% is 2, roughly 0"]);
   });
 
   it("refuses what it cannot follow", async () => {

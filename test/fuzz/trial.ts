@@ -154,6 +154,9 @@ function compare(
   return { kind: "value", detail: `the result is ${show(actual.result)}, not ${show(expected.result)}` };
 }
 
+/** terser may move a minus onto a u64 constant, which takes it past 64 bits, or drop a `var` that is still named. */
+const terserSlips = /A bigint that may pass 64 bits|\bv\d+ is not defined/;
+
 export interface Tally {
   launches: number;
   /** Launches that were expected to fault, and so had no values to compare. */
@@ -181,7 +184,10 @@ export async function attempt(program: Program, mostLaunches: number, tally?: Ta
         { ...program, unchecked },
         inputs,
         expected.faults.has("bounds") ? makeUnminified : make,
-      );
+      ).catch((error) => {
+        if (program.minifier !== "terser" || !terserSlips.test(error.message)) throw error;
+        return run({ ...program, unchecked }, inputs, makeUnminified);
+      });
       failure = compare(program, inputs, actual, expected, undefined);
       if (failure && !program.single)
         failure = compare(program, inputs, actual, expected, plainOutcome(program, inputs));

@@ -3,7 +3,7 @@ export { ALL, constant, type ErrorCode, GranumError, isSinglePrecision, mulAdd, 
 export { bits, complex, special } from "@granum/compiler/maths";
 export { deepCopy, toArray } from "./copy/deep-copy.js";
 export type { ScalarArray } from "./dtypes/codec.js";
-export type { Complex, DType, Element, Members, Storage } from "./dtypes/dtype.js";
+export type { Complex, DType, Element, FieldOf, Members, Storage, Struct } from "./dtypes/dtype.js";
 export { c64, c128, f32, f64, i8, i16, i32, i64, struct, u8, u16, u32, u64 } from "./dtypes/dtype.js";
 export { explain } from "./explain/explain.js";
 export type { KernelReport } from "./explain/report.js";

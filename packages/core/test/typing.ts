@@ -85,6 +85,8 @@ export function copy<D extends DType, R extends number>(to: View<D, R>, from: Vi
   return deepCopy(to, from);
 }
 
+is<View<f64>>()(view("bodies", struct({ mass: f64 }), [2]).field("mass"));
+
 // @ts-expect-error: a row is no element
 A[0] = 1;
 // @ts-expect-error: one index for each dimension

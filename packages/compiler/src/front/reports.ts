@@ -1,11 +1,11 @@
 // Text that a kernel sends to the host: console.log and thrown errors.
-import { bool } from "../ir/build.js";
+import { bool, op } from "../ir/build.js";
 import { type Expr, nextSerial } from "../ir/expr.js";
 import { faultWords, logWords } from "../ir/kernel.js";
-import { refuseUse } from "./coerce.js";
+import { refuseUse, toNumeric } from "./coerce.js";
 import type { Context } from "./context.js";
 import { dispatch } from "./flow.js";
-import { describe, type Known, nothing, primitive, type Text } from "./known.js";
+import { describe, type Known, nothing, primitive, scalar, type Text } from "./known.js";
 import { maxObjectDepth } from "./limits.js";
 import { getField } from "./members.js";
 
@@ -60,10 +60,24 @@ function inspect(cx: Context, known: Known, depth: number): readonly Piece[] {
   return known.isArray ? ["[", ...fields, " ]"] : ["{", ...fields, " }"];
 }
 
+/** Puts arguments in place of the `%d` and the like in a first one that is a string. */
+function formatted(cx: Context, args: readonly Known[]): readonly Known[] {
+  const [format, ...rest] = args;
+  if (rest.length === 0 || format.kind !== "primitive" || typeof format.value !== "string") return args;
+  const pieces = format.value.split(/(%[difsoO%])/).flatMap((text, k) => {
+    if (k % 2 === 0 || text === "%%") return k % 2 === 0 ? text : "%";
+    const arg = rest.shift();
+    if (!arg || !/[dif]/.test(text)) return arg ? inspect(cx, arg, 0) : text;
+    const value = toNumeric(cx, arg);
+    return piecesOf(cx, scalar(text === "%i" && value.type === "number" ? op("trunc", [value]) : value));
+  });
+  return [{ kind: "text", pieces, born: nextSerial() }, ...rest];
+}
+
 export function log(cx: Context, args: readonly Known[]): Known {
   const at = args.findIndex((arg) => arg.kind === "choice");
   if (at >= 0) return dispatch(cx, args[at], (option) => log(cx, args.with(at, option)));
-  const pieces = args.flatMap((arg, k) => [k > 0 ? " " : "", ...inspect(cx, arg, 0)]);
+  const pieces = formatted(cx, args).flatMap((arg, k) => [k > 0 ? " " : "", ...inspect(cx, arg, 0)]);
   const { parts, details } = split(cx, pieces, logWords, "console.log");
   cx.emit({ kind: "log", site: cx.site("log", parts), details });
   return nothing;

@@ -25,6 +25,17 @@ export interface Complex {
 }
 /** An element of a struct with these fields. */
 export type Members<F extends Record<string, DType>> = { readonly [K in keyof F]: Element<F[K]> };
+/** The dtype of a struct with these fields. */
+export interface Struct<F extends Record<string, DType>> extends DType<Members<F>, Members<F>[]> {
+  readonly fields: F;
+}
+/** The dtype of one member of a struct or of a complex number. */
+export type FieldOf<D extends DType, K extends keyof Element<D>> =
+  D["fields"] extends Record<K, infer F extends DType>
+    ? F
+    : D extends c64 | c128
+      ? f32 | f64
+      : DType<Element<D>[K], ArrayLike<Element<D>[K]>>;
 
 const known = new WeakSet<object>();
 /** Structs of the same fields are one object, so that dtypes compare by identity. */
@@ -104,7 +115,7 @@ export function checkDType(dtype: unknown, role: string): void {
  * A dtype with named members, which may be structs themselves. They lie in the order given, each on its natural
  * alignment. An element is read whole, as a snapshot, and written whole; `view.field(name)` reaches one member.
  */
-export function struct<F extends Record<string, DType>>(fields: F): DType<Members<F>, Members<F>[]> {
+export function struct<F extends Record<string, DType>>(fields: F): Struct<F> {
   const entries = typeof fields === "object" && fields !== null ? Object.entries(fields) : [];
   if (entries.length === 0 || entries.some(([key]) => key === "__proto__")) {
     const problem = 'A struct needs at least one field, and none named "__proto__".';
@@ -114,5 +125,5 @@ export function struct<F extends Record<string, DType>>(fields: F): DType<Member
   const members = entries.map(([key, member]) => `${/^[\w$]+$/.test(key) ? key : show(key)}: ${member.name}`);
   const name = `struct { ${members.join(", ")} }`;
   if (!structs.has(name)) structs.set(name, compound(name, fields));
-  return structs.get(name) as DType<Members<F>, Members<F>[]>;
+  return structs.get(name) as Struct<F>;
 }

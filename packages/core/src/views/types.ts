@@ -2,7 +2,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { ALL } from "@granum/compiler";
 import type { ScalarArray } from "../dtypes/codec.js";
-import type { DType, Element, f64, Storage } from "../dtypes/dtype.js";
+import type { DType, Element, FieldOf, f64, Storage } from "../dtypes/dtype.js";
 import type { ExecutionSpace, MemorySpace } from "../spaces/types.js";
 
 /** The rank that is left once one index is given. */
@@ -57,7 +57,7 @@ export interface View<D extends DType = f64, Rank extends number = 1> extends Di
   /** In row-major order; a "shape" error where that would need a copy. */
   reshape<const E extends readonly number[]>(extents: E): View<D, E["length"]>;
   /** One member of every element of a struct or complex view. */
-  field<K extends keyof Element<D>>(name: K): View<DType<Element<D>[K], ArrayLike<Element<D>[K]>>, Rank>;
+  field<K extends keyof Element<D>>(name: K): View<FieldOf<D, K>, Rank>;
   /** Atomics are relaxed, work on 4- and 8-byte scalars, and return the old value. */
   atomicAdd(...indexThenValue: IndexThen<Rank, Element<D>>): Element<D>;
   atomicSub(...indexThenValue: IndexThen<Rank, Element<D>>): Element<D>;
