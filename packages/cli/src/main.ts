@@ -10,20 +10,35 @@ function parseCount(text: string): number {
   return Number(text);
 }
 
+const collect = (item: string, items: readonly string[] = []): string[] => [...items, item];
+
 const program = new Command("granum")
-  .description("Runs Granum programs, and shows where they can run.")
+  .description("Runs and profiles Granum programs, and shows where they can run.")
   .version(createRequire(import.meta.url)("../package.json").version);
 
-program
-  .command("run")
+const fail = (message: string): never => program.error(`granum: ${message}`);
+
+function runningCommand(name: string): Command {
+  return program
+    .command(name)
+    .argument("<file>", "the program")
+    .argument("[arguments...]", "what to pass to the program, after --")
+    .addOption(new Option("--space <name>", "the default execution space").choices(["auto", ...spaceNames]))
+    .option("--threads <count>", "how many threads Threads and Native use", parseCount)
+    .option("--tool <name>", "a tool, such as kernel-timer or chrome-trace=run.json; may be repeated", collect);
+}
+
+runningCommand("run")
   .description("run a JavaScript or TypeScript file with the plugin")
-  .argument("<file>", "the program")
-  .argument("[arguments...]", "what to pass to the program, after --")
-  .addOption(new Option("--space <name>", "the default execution space").choices(["auto", ...spaceNames]))
-  .option("--threads <count>", "how many threads Threads and Native use", parseCount)
-  .action((file: string, words: string[], options: RunOptions) =>
-    run(file, words, options, (message) => program.error(`granum: ${message}`)),
-  );
+  .action((file: string, words: string[], options: RunOptions) => run(file, words, options, fail));
+
+runningCommand("profile")
+  .description("run a file, and write an HTML report on where its time and memory went")
+  .option("-o, --output <file>", "where to write the report", "granum-profile.html")
+  .action((file: string, words: string[], { output, tool = [], ...options }: RunOptions & { output: string }) => {
+    const report = `html-report=${output.replaceAll(",", "%2C")}`;
+    return run(file, words, { ...options, tool: [...tool, report] }, fail);
+  });
 
 program.command("info").description("list the spaces and their devices, and say why one is missing").action(info);
 

@@ -7,12 +7,14 @@ import { coreFor } from "./core.js";
 export interface RunOptions {
   readonly space?: SpaceName;
   readonly threads?: number;
+  /** As GRANUM_TOOLS names them. */
+  readonly tool?: readonly string[];
 }
 
 export async function run(
   file: string,
   words: readonly string[],
-  { space, threads }: RunOptions,
+  { space, threads, tool = [] }: RunOptions,
   fail: (message: string) => never,
 ): Promise<void> {
   const stats = statSync(file, { throwIfNoEntry: false });
@@ -24,9 +26,11 @@ export async function run(
   // Through the environment, the choice also holds when the program calls `initialize` itself.
   if (threads !== undefined) process.env.GRANUM_THREADS = String(threads);
   if (space !== undefined) process.env.GRANUM_SPACE = space;
+  const tools = [process.env.GRANUM_TOOLS, ...tool].filter(Boolean).join(",");
+  if (tools) process.env.GRANUM_TOOLS = tools;
   // Loaded before the loader is, as Granum's own modules are marked already and would only be slowed by it.
   const { initialize } = await coreFor(path);
-  if (space !== undefined) await initialize().catch((error: Error) => fail(error.message));
+  if (space !== undefined || tools) await initialize().catch((error: Error) => fail(error.message));
 
   await import("@granum/plugin/register");
   await import(pathToFileURL(path).href);

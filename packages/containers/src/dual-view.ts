@@ -1,5 +1,6 @@
 // A view with a copy on the host and one on the device, and a record of which is newer.
 import {
+  announceDualView,
   createMirrorView,
   type DType,
   deepCopy,
@@ -105,10 +106,12 @@ export class DualView<D extends DType = f64, Rank extends number = 1> extends Co
       );
     }
     this.#modified = side;
+    announceDualView("modify", this.label, side);
   }
 
   #sync(side: Side): Promise<void> {
     if (this.#modified === undefined || this.#modified === side) return Promise.resolve();
+    announceDualView("sync", this.label, side);
     const [target, source] = side === "host" ? [this.#host, this.#device] : [this.#device, this.#host];
     const copied = this.#isShared ? this.#device.space.fence() : deepCopy(target, source as never);
     this.#modified = undefined;

@@ -16,10 +16,18 @@ export { Debug, defaultHostSpace, defaultSpace, HostSpace, Serial, SharedSpace, 
 export { finalize, type InitializeOptions, initialize, printConfiguration } from "./spaces/lifecycle.js";
 export { fence } from "./spaces/space.js";
 export type * from "./spaces/types.js";
-export { addTool, mark } from "./tools/hooks.js";
+export {
+  announceDualView,
+  declareMetadata,
+  mark,
+  type ProfilingSection,
+  profilingSection,
+} from "./tools/annotations.js";
+export { addTool } from "./tools/hooks.js";
 export { popRegion, pushRegion, region } from "./tools/regions.js";
 export { Timer } from "./tools/timer.js";
 export type * from "./tools/tool.js";
+export { tune } from "./tools/tuning.js";
 export { createMirror, createMirrorView, resize, view, viewFrom } from "./views/create.js";
 export { overlaps } from "./views/overlap.js";
 export type * from "./views/types.js";

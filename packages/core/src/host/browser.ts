@@ -19,6 +19,9 @@ export const host: Host = {
       throw new GranumError("space", `@granum/webgpu did not load: ${messageOf(cause)}. ${fix}`, { cause });
     }
   },
+  loadTools: () => [],
+  asyncContext: () => undefined,
+  watchInterrupts: () => undefined,
   whenIdle: () => {},
   atExit: () => {},
 };

@@ -3,7 +3,7 @@ import { GranumError } from "@granum/compiler";
 import type { Block } from "../backend/interface.js";
 import type { Space } from "../spaces/space.js";
 import { formatBytes, show } from "../text.js";
-import { emit, tools } from "../tools/hooks.js";
+import { emit, nextEventId, tools } from "../tools/hooks.js";
 import type { Box } from "../views/box.js";
 import type { Arena } from "./arena.js";
 
@@ -15,10 +15,11 @@ export interface Allocation {
 
 /** The leases of all views that have not been freed. */
 export const liveLeases = new Set<Lease>();
-const collected = new FinalizationRegistry<Lease>((lease) => lease.release("dispose"));
+const collected = new FinalizationRegistry<Lease>((lease) => lease.release("collected"));
 const mostListed = 5;
 
 export class Lease {
+  readonly id = nextEventId();
   /** The arena while kernels may use the memory without a closer look, so that a launch makes one comparison. */
   ready: Arena | undefined;
   /** Likewise for the host: its bytes, while it may touch them. */
@@ -68,16 +69,17 @@ export class Lease {
     };
   }
 
-  release(cause: "dispose" | "finalize"): void {
+  release(cause: "dispose" | "collected" | "finalize"): void {
     if (this.freedBy) return;
-    this.freedBy = cause;
+    this.freedBy = cause === "collected" ? "dispose" : cause;
     this.ready = undefined;
     this.open = undefined;
     this.pinned = undefined;
     if (this.incoming.length === 0) this.arena.memory.free(this.block);
     if (!liveLeases.delete(this)) return;
     collected.unregister(this);
-    if (tools.length > 0) emit("deallocate", { label: this.label, bytes: this.bytes, memory: this.arena.name });
+    if (tools.length > 0)
+      emit("deallocate", { id: this.id, label: this.label, bytes: this.bytes, memory: this.arena.name, cause });
   }
 }
 
@@ -107,6 +109,6 @@ export function allocate(label: string, arena: Arena, shape: Box, bytes: number,
   const allocation = allocateUnlisted(label, arena, shape, bytes, zeroed);
   liveLeases.add(allocation.lease);
   collected.register(allocation, allocation.lease, allocation.lease);
-  if (tools.length > 0) emit("allocate", { label, bytes, memory: arena.name });
+  if (tools.length > 0) emit("allocate", { id: allocation.lease.id, label, bytes, memory: arena.name });
   return allocation;
 }

@@ -8,10 +8,11 @@ export function functor<C extends unknown[], K extends (...index: never[]) => un
 ): (...captures: C) => K {
   if (typeof make !== "function") throw misuse(`got ${show(make)}`);
   return (...captures) => {
-    const kernel: K & { [functorKey]?: FunctorCall } = make(...captures);
+    const kernel = make(...captures);
     if (typeof kernel !== "function") throw misuse(`got a function that returned ${show(kernel)}`);
-    kernel[functorKey] = { make: make as never, captures };
-    return kernel;
+    // Not enumerable, or Object.assign would give a wrapper this mark, and the wrapper would never run.
+    const value: FunctorCall = { make: make as never, captures };
+    return Object.defineProperty(kernel, functorKey, { value, configurable: true });
   };
 }
 

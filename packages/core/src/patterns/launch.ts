@@ -1,7 +1,6 @@
 // One launch, from a pattern's arguments to a backend. This is the hot path: it reuses all of its objects.
 import {
   type AnyFunction,
-  assembleResult,
   type Frame,
   GranumError,
   type Kernel,
@@ -11,16 +10,17 @@ import {
   type Variant,
 } from "@granum/compiler";
 import type { CompiledKernel, Launch, Reporter } from "../backend/interface.js";
-import { explaining, noteLaunch } from "../explain/explain.js";
+import { explaining } from "../explain/explain.js";
 import type { Allocation } from "../memory/allocation.js";
 import { currentSpace } from "../spaces/defaults.js";
 import type { Space } from "../spaces/space.js";
 import { show } from "../text.js";
-import { emit, nextEventId, tools } from "../tools/hooks.js";
-import { checkReachable } from "../views/guards.js";
+import { tools } from "../tools/hooks.js";
 import type { Window } from "../views/record.js";
 import { checkIterations, checkRange, checkRank, LaunchPolicy, plainPolicy } from "./policies.js";
 import { inKernel, reporterFor } from "./reporter.js";
+import { checkViews, run } from "./run.js";
+import { runWatched } from "./watched.js";
 
 /** Runs a launch in place of a compiled kernel, and gives what the host gets. */
 export type Interpreter = (launch: LaunchState, variant: Variant<CompiledKernel>, space: Space) => unknown;
@@ -33,6 +33,7 @@ export class LaunchState implements KernelRequest, Frame<Allocation>, Launch {
   pattern: KernelRequest["pattern"] = "for";
   rank = 1;
   teamSize = 0;
+  teamSizeIsOpen = false;
   vectorLength: number | "auto" = "auto";
   tile: readonly number[] | undefined = undefined;
   precision: "f32" | "f64" | undefined = undefined;
@@ -107,6 +108,7 @@ function readPolicy(state: LaunchState, over: unknown): Space {
   }
   const space = policy.space ?? currentSpace();
   state.teamSize = policy.teamSize === 0 ? 0 : teamSizeOn(space, policy.teamSize);
+  state.teamSizeIsOpen = policy.teamSize === "auto";
   state.vectorLength = policy.vectorLength;
   state.tile = policy.tile;
   state.precision = policy.precision;
@@ -117,73 +119,10 @@ function readPolicy(state: LaunchState, over: unknown): Space {
   return space;
 }
 
-function checkViews({ views }: LaunchState, count: number, space: Space): void {
-  const { memory } = space.running;
-  for (let place = 0; place < count; place++) {
-    if (views[place].allocation.lease.ready !== memory) checkReachable(views[place], space);
-  }
-}
-
-function run(state: LaunchState, variant: Variant<CompiledKernel>, space: Space): unknown {
-  const { kernel } = variant;
-  if (state.empty && state.pattern === "for") {
-    state.timed?.(0);
-    return undefined;
-  }
-  state.kernel = kernel;
-  if (space.running.queues) {
-    const ticket = space.enqueue();
-    for (let place = 0; place < kernel.viewCount; place++) state.views[place].allocation.lease.usedBy(space, ticket);
-  }
-  const wantsResult = state.pattern !== "for" && state.into === undefined;
-  if (space.interpreter) {
-    const result = space.interpreter(state, variant, space);
-    return wantsResult ? space.after(Promise.resolve(result)) : undefined;
-  }
-  const words = variant.compiled.launch(state);
-  if (!wantsResult) return undefined;
-  if (words instanceof Promise) return resultOnceDone(space, kernel, words);
-  return Promise.resolve(assembleResult(kernel, words ?? new Uint32Array(0)));
-}
-
-/** Apart from `run`, whose every call would otherwise allocate this closure's scope. */
-function resultOnceDone(space: Space, kernel: Kernel, words: Promise<Uint32Array>): Promise<unknown> {
-  return space.after(words.then((done) => assembleResult(kernel, done)));
-}
-
 function runPlainly(state: LaunchState, space: Space): unknown {
   const variant = space.running.cache.prepare(state, state);
   checkViews(state, variant.kernel.viewCount, space);
   return run(state, variant, space);
-}
-
-function runWatched(state: LaunchState, space: Space): unknown {
-  const { label, pattern } = state;
-  const { compiles } = space;
-  const start = performance.now();
-  const variant = space.running.cache.prepare(state, state);
-  if (space.compiles !== compiles)
-    emit("compile", { label, space: space.name, seconds: (performance.now() - start) / 1000 });
-  checkViews(state, variant.kernel.viewCount, space);
-  noteLaunch(label, space.name, variant);
-  const audience = tools;
-  const event = { id: nextEventId(), label, pattern, space: space.name, precision: variant.kernel.precision };
-  let ended = false;
-  const end = (seconds: number): void => {
-    if (!ended) emit("endKernel", { ...event, seconds }, audience);
-    ended = true;
-  };
-  emit("beginKernel", event, audience);
-  if (audience.some((tool) => tool.endKernel)) state.timed = end;
-  const launched = performance.now();
-  try {
-    // The hooks may have freed a view.
-    checkViews(state, variant.kernel.viewCount, space);
-    return run(state, variant, space);
-  } catch (error) {
-    end((performance.now() - launched) / 1000);
-    throw error;
-  }
 }
 
 /** Gives the promise of the total, for a reduction or scan without `into`. */

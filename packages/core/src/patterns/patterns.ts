@@ -69,9 +69,14 @@ export function parallelFor<const P extends Over>(
   label: string,
   policy: P,
   body: (...index: ArgumentsOf<P>) => void,
-): void {
+): void;
+export function parallelFor(label: string, policy: unknown, body: AnyFunction, extra?: unknown): void {
   checkCall("for", label, body);
-  launch("for", label, policy, body as AnyFunction, undefined, undefined, undefined);
+  if (extra !== undefined) {
+    const fix = "Options go in the policy, as in rangePolicy(0, n, { space }).";
+    throw kernelError("argument", label, `parallelFor takes nothing after its body, but got ${show(extra)}. ${fix}`);
+  }
+  launch("for", label, policy, body, undefined, undefined, undefined);
 }
 
 /** Runs `body` once per index (or team) and joins what it returns with a built-in or combined reducer. */

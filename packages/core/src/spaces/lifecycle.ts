@@ -7,8 +7,7 @@ import { forgetArena } from "../memory/arena.js";
 import { hostHeapCapacity, sizeHostHeap } from "../memory/host-heap.js";
 import { checkChoice, checkOptions } from "../options.js";
 import { formatBytes, messageOf, show } from "../text.js";
-import { addTool, checkTool, finalizeTools, tools } from "../tools/hooks.js";
-import { closeRegions } from "../tools/regions.js";
+import { addTool, checkTool, finalizeTools, forgetAnnotations, listeners } from "../tools/hooks.js";
 import type { Tool } from "../tools/tool.js";
 import { builtInSpace, currentHostSpace, currentSpace, serial, setCurrentSpace, threads } from "./defaults.js";
 import { checkSpaceName, checkThreads, chosen, spaceFromEnvironment, threadsFromEnvironment } from "./settings.js";
@@ -21,6 +20,7 @@ export interface InitializeOptions {
   space?: SpaceName | ExecutionSpace;
   /** For Threads and Native. Without it: GRANUM_THREADS, or else every core. */
   threads?: number;
+  /** Added to those that GRANUM_TOOLS names. */
   tools?: readonly Tool[];
   /** The size of HostSpace, which is fixed by the first view or kernel. 16 needs an engine with memory64. */
   hostMemoryGiB?: 4 | 16;
@@ -106,6 +106,8 @@ async function start(options: InitializeOptions): Promise<void> {
     throw new GranumError("argument", `The option "tools" is ${show(newTools)}. Give an array of tools.`);
   }
   newTools.forEach(checkTool);
+  // A mistake in GRANUM_TOOLS shows before a space is started.
+  listeners();
   refuseWhileInUse();
   if (hostMemoryGiB !== undefined) sizeHostHeap(hostMemoryGiB);
 
@@ -144,7 +146,7 @@ export async function finalize(): Promise<void> {
   try {
     await fence().catch(throwIfNew);
   } finally {
-    closeRegions();
+    forgetAnnotations();
     for (const lease of liveLeases) lease.release("finalize");
     Object.assign(chosen, { threads: undefined, stopAtNaN: undefined });
     await allOf([finalizeTools(), stopSpaces()]);
@@ -166,7 +168,7 @@ export function printConfiguration(): void {
     `  Largest team:  ${maxTeamSize}`,
     `  Host space:    ${hostSpace.name} (${hostSpace.description}), up to ${formatBytes(hostHeapCapacity())}`,
     `  Live views:    ${liveLeases.size}, holding ${formatBytes(bytes)}`,
-    `  Tools:         ${tools.length}`,
+    `  Tools:         ${listeners().length}`,
   ];
   console.log(lines.join("\n"));
 }

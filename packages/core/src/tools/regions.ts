@@ -1,61 +1,64 @@
 // Named stretches of a program, by which tools group what they see.
 import { GranumError } from "@granum/compiler";
 import { show } from "../text.js";
-import { emit, tools } from "./hooks.js";
-import type { Tool } from "./tool.js";
+import { checkName } from "./annotations.js";
+import { emit, listeners, nextEventId, stillLoaded, tools } from "./hooks.js";
+import { announced, currentRegion, currentScope, enterScope, leaveScope, type OpenRegion, pushed } from "./nesting.js";
 
-interface Region {
-  readonly name: string;
-  readonly audience: readonly Tool[];
+function open(name: string): OpenRegion {
+  const audience = listeners();
+  const opened = { region: { id: nextEventId(), name, parent: currentRegion() }, audience, scope: currentScope() };
+  if (audience.length > 0) announced.add(opened);
+  emit("pushRegion", name, audience, opened.region);
+  return opened;
 }
 
-/** Those that `pushRegion` opened. `region` closes its own, so `popRegion` can never take one of them. */
-const pushed: Region[] = [];
-
-function open(name: string): Region {
-  if (typeof name !== "string") {
-    throw new GranumError("argument", `A region's name must be a string, but is ${show(name)}. Pass the name first.`);
-  }
-  const audience = tools;
-  emit("pushRegion", name, audience);
-  return { name, audience };
+function close(opened: OpenRegion): void {
+  if (announced.delete(opened)) emit("popRegion", opened.region.name, stillLoaded(opened.audience), opened.region);
 }
 
-function close({ name, audience }: Region): void {
-  const remaining = audience.filter((tool) => tools.includes(tool));
-  emit("popRegion", name, remaining);
-}
-
-/** Opens a region, which lasts until the matching `popRegion`. */
+/** Opens a region, which lasts until the matching `popRegion`. Tasks that overlap need a `region` around each. */
 export function pushRegion(name: string): void {
+  checkName(name, "A region's name");
   pushed.push(open(name));
 }
 
 /** Closes the region that the last `pushRegion` opened. */
 export function popRegion(): void {
-  const last = pushed.pop();
-  if (!last) {
+  if (pushed.length === 0) {
     const fix = "Match each popRegion with one pushRegion, or use region(name, work), which pops by itself.";
     throw new GranumError("argument", `popRegion was called with no region open. ${fix}`);
   }
-  close(last);
+  const scope = currentScope();
+  // With none of this task's own, -1 takes the last of all.
+  const place = pushed.findLastIndex((each) => each.scope === scope);
+  close(pushed.splice(place, 1)[0]);
 }
 
-export function closeRegions(): void {
-  while (pushed.length > 0) popRegion();
-}
-
-/** Runs `work` inside a region. If it is async, the region lasts until it settles. */
+/** Runs `work` inside a region. If it is async, the region lasts until it settles, and holds only what it launches. */
 export function region<R>(name: string, work: () => R): R {
+  checkName(name, "A region's name");
+  if (typeof work !== "function") {
+    const fix = "Write region(name, () => ...), or use pushRegion and popRegion.";
+    throw new GranumError("argument", `Region ${show(name)} needs a function, but got ${show(work)}. ${fix}`);
+  }
+  return tools.length === 0 ? work() : watchedRegion(name, work);
+}
+
+function watchedRegion<R>(name: string, work: () => R): R {
   const opened = open(name);
+  const leave = (): void => {
+    leaveScope(opened);
+    close(opened);
+  };
   let result: R;
   try {
-    result = work();
+    result = enterScope(opened, work);
   } catch (error) {
-    close(opened);
+    leave();
     throw error;
   }
-  if (result instanceof Promise && opened.audience.length > 0) return result.finally(() => close(opened)) as R;
-  close(opened);
+  if (result instanceof Promise) return result.finally(leave) as R;
+  leave();
   return result;
 }

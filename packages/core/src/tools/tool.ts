@@ -1,4 +1,14 @@
-// What a tool can listen to.
+// What a tool can listen to. Times are in seconds; a `start` is on the clock of `performance.now()`.
+import type { KernelReport } from "../explain/report.js";
+import type { ExecutionSpace } from "../spaces/types.js";
+
+/** One visit to a named stretch of the program. */
+export interface Region {
+  readonly id: number;
+  readonly name: string;
+  /** The region that it was opened in. */
+  readonly parent: Region | undefined;
+}
 
 /** One call of a pattern. */
 export interface KernelEvent {
@@ -6,12 +16,46 @@ export interface KernelEvent {
   readonly id: number;
   readonly label: string;
   readonly pattern: "for" | "reduce" | "scan";
+  /** The name of `queue`. Two queues may have the same. */
   readonly space: string;
+  /** The execution space that it runs on, in order with that space's other work. */
+  readonly queue: ExecutionSpace;
   readonly precision: "f32" | "f64";
+  /** The innermost region of the code that launched it. */
+  readonly region: Region | undefined;
+}
+
+/** The work of one launch, by the compiler's count. */
+export interface WorkEstimate {
+  /** Scalars read from views, and written to them. An atomic update is one of each. */
+  readonly loads: number;
+  readonly stores: number;
+  /** The traffic to memory if caches were perfect: no view counts for more than its size, in each direction. */
+  readonly bytes: number;
+  /** Floating-point operations. A fused multiply-add is two, and a maths function is one. */
+  readonly flops: number;
+  /**
+   * "counted": the launch's values decide every loop and branch. "assumed": some were guessed. "partial": a loop's
+   * length is unknown and it was counted once, so the true figures may be far higher.
+   */
+  readonly basis: "counted" | "assumed" | "partial";
+  /** What was guessed or left out, for people. */
+  readonly caveats: readonly string[];
+  /** Views whose neighbouring accesses lie far apart for this kind of space, and how far. */
+  readonly strided: readonly { readonly view: string; readonly bytes: number }[];
+}
+
+/** More about a launch, worked out on demand. It is valid only until `beginKernel` returns. */
+export interface LaunchDetails {
+  estimate(): WorkEstimate;
+  /** The same object for all launches of one compiled kernel under one label. */
+  explain(): KernelReport;
 }
 
 /** A view's memory coming or going. */
 export interface MemoryEvent {
+  /** The same in `allocate` and `deallocate`. */
+  readonly id: number;
   readonly label: string;
   readonly bytes: number;
   readonly memory: string;
@@ -25,41 +69,104 @@ export interface DeepCopyEvent {
   readonly source: string;
   readonly sourceMemory: string;
   readonly bytes: number;
+  readonly region: Region | undefined;
 }
 
 /** A wait for all of one space's work. */
 export interface FenceEvent {
   readonly id: number;
   readonly space: string;
+  readonly region: Region | undefined;
+}
+
+/** When something began, and how long it took. */
+export interface Timing {
+  readonly start: number;
+  readonly seconds: number;
 }
 
 /** A launch that had to compile its kernel first. */
-export interface CompileEvent {
+export interface CompileEvent extends Timing {
   readonly label: string;
   readonly space: string;
-  readonly seconds: number;
+  readonly region: Region | undefined;
+}
+
+/** Names a section. */
+export interface SectionEvent {
+  readonly id: number;
+  readonly name: string;
+}
+
+/** One side of a DualView was marked as modified, or is being brought up to date. */
+export interface DualViewEvent {
+  readonly label: string;
+  readonly side: "host" | "device";
+}
+
+/** What a tuning variable may be. */
+export type TuningValue = number | string | boolean | readonly number[];
+
+/** A choice that is left open: by a launch's policy, or by a call of `tune`. */
+export interface TuningRequest {
+  readonly kind: "kernel" | "user";
+  readonly label: string;
+  readonly queue: ExecutionSpace;
+  /** The problem's size, on which the best choice may depend. For a kernel, the extents of its range. */
+  readonly size: readonly number[];
+  /** Each variable's candidates. The first is what applies without a tuner. */
+  readonly variables: Readonly<Record<string, readonly TuningValue[]>>;
+}
+
+/** A tuner's choice. */
+export interface TuningAnswer {
+  /** For each variable, a position among its candidates. One that is left out is 0. */
+  readonly choices: Readonly<Record<string, number>>;
+  /** If present, it is called once with the time that the work took: Infinity if it failed. */
+  measured?(seconds: number): void;
 }
 
 /** Every member is optional. One that throws is reported on the console, once, and the program goes on. */
 export interface Tool {
-  beginKernel?(event: KernelEvent): void;
+  /** Called as the tool is added, before any event. */
+  initialize?(): void;
+  /** Asked once for each launch. On false, this tool hears of neither its beginning nor its end. */
+  wantsKernel?(label: string): boolean;
+  beginKernel?(event: KernelEvent, details: LaunchDetails): void;
+  /** The call of the pattern is about to return or throw. On a GPU the kernel has only been queued. */
+  kernelLaunched?(event: KernelEvent): void;
   /**
-   * Once for each call of a pattern, and before any promise that waits for that kernel resolves.
-   * `seconds` is the time that the kernel ran, from the device's own clock on a GPU.
+   * Once for each call of a pattern, and before any promise that waits for that kernel resolves. `start` is when it
+   * was launched. `seconds` is the time that it ran, from the device's own clock on a GPU.
    */
-  endKernel?(event: KernelEvent & { readonly seconds: number }): void;
+  endKernel?(event: KernelEvent & Timing): void;
   allocate?(event: MemoryEvent): void;
-  deallocate?(event: MemoryEvent): void;
+  /** `cause` is "dispose" only if the program freed the view itself. */
+  deallocate?(event: MemoryEvent & { readonly cause: "dispose" | "collected" | "finalize" }): void;
   beginDeepCopy?(event: DeepCopyEvent): void;
   /** `seconds` is the host's time: until the data arrived for a copy to the host, and otherwise until it was queued. */
-  endDeepCopy?(event: DeepCopyEvent & { readonly seconds: number }): void;
+  endDeepCopy?(event: DeepCopyEvent & Timing): void;
   beginFence?(event: FenceEvent): void;
-  endFence?(event: FenceEvent & { readonly seconds: number }): void;
+  endFence?(event: FenceEvent & Timing): void;
   compile?(event: CompileEvent): void;
   mark?(name: string): void;
-  pushRegion?(name: string): void;
-  /** `name` is the innermost open region's, unless async regions overlap. */
-  popRegion?(name: string): void;
-  /** Called once, by `finalize` or as the process ends. The tool is then removed. */
+  pushRegion?(name: string, region: Region): void;
+  /** Async regions that overlap may close in any order. Those still open are closed before `finalize`. */
+  popRegion?(name: string, region: Region): void;
+  createSection?(event: SectionEvent): void;
+  startSection?(event: SectionEvent): void;
+  stopSection?(event: SectionEvent): void;
+  destroySection?(event: SectionEvent): void;
+  /** A tool also gets, as it is added, all that was declared before. */
+  metadata?(key: string, value: string): void;
+  modifyDualView?(event: DualViewEvent): void;
+  /** Only where the side was out of date. */
+  syncDualView?(event: DualViewEvent): void;
+  /** The first tool that answers decides. */
+  tune?(request: TuningRequest): TuningAnswer | undefined;
+  /**
+   * Called once, by `finalize` or as the process ends. The tool is then removed. After an uncaught error,
+   * `process.exit` or Ctrl-C, only what it does before its first `await` happens.
+   */
   finalize?(): void | Promise<void>;
 }

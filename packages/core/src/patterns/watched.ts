@@ -1,0 +1,120 @@
+// A launch that tools or `explain` listen to.
+import { estimateWork, type Variant } from "@granum/compiler";
+import type { CompiledKernel } from "../backend/interface.js";
+import { noteLaunch } from "../explain/explain.js";
+import { type KernelReport, reportOn } from "../explain/report.js";
+import type { Space } from "../spaces/space.js";
+import { call, emit, listeners, nextEventId } from "../tools/hooks.js";
+import { currentRegion } from "../tools/nesting.js";
+import type { LaunchDetails, Tool, WorkEstimate } from "../tools/tool.js";
+import type { LaunchState } from "./launch.js";
+import { checkViews, run } from "./run.js";
+import { tuneLaunch } from "./tuned.js";
+
+type Prepared = Variant<CompiledKernel>;
+
+const now = (): number => performance.now() / 1000;
+const reports = new WeakMap<Prepared, KernelReport>();
+
+class Details implements LaunchDetails {
+  #state: LaunchState | undefined;
+  readonly #variant: Prepared;
+  readonly #space: Space;
+
+  constructor(state: LaunchState, variant: Prepared, space: Space) {
+    this.#state = state;
+    this.#variant = variant;
+    this.#space = space;
+  }
+
+  get #launch(): LaunchState {
+    if (this.#state) return this.#state;
+    throw new TypeError("A launch's details are gone once beginKernel has returned. Ask for them inside it.");
+  }
+
+  estimate(): WorkEstimate {
+    return estimateWork(this.#variant.kernel, this.#launch, this.#space.capabilities.gpu);
+  }
+
+  explain(): KernelReport {
+    const { label } = this.#launch;
+    const variant = this.#variant;
+    const kept = reports.get(variant);
+    const report = kept?.label === label ? kept : reportOn(label, this.#space.name, variant.kernel, variant.compiled);
+    reports.set(variant, report);
+    return report;
+  }
+
+  static expire(details: Details): void {
+    details.#state = undefined;
+  }
+}
+
+function prepare(state: LaunchState, space: Space, audience: readonly Tool[]): Prepared {
+  const { compiles } = space;
+  const start = now();
+  const variant = space.running.cache.prepare(state, state);
+  if (space.compiles !== compiles) {
+    const event = { label: state.label, space: space.name, region: currentRegion(), start, seconds: now() - start };
+    emit("compile", event, audience);
+  }
+  return variant;
+}
+
+const isChoosy = (tool: Tool): boolean => tool.wantsKernel !== undefined;
+const isTuner = (tool: Tool): boolean => tool.tune !== undefined;
+const wantsTime = (tool: Tool): boolean => tool.endKernel !== undefined;
+
+export function runWatched(state: LaunchState, queue: Space): unknown {
+  const { label, pattern } = state;
+  const all = listeners();
+  const audience = all.some(isChoosy) ? all.filter((tool) => call(tool, "wantsKernel", label) !== false) : all;
+  let trial = audience.some(isTuner) ? tuneLaunch(state, queue, audience) : undefined;
+  let variant: Prepared;
+  try {
+    variant = prepare(state, queue, all);
+  } catch (error) {
+    if (!trial) throw error;
+    // A candidate that the device refuses must not fail the program.
+    trial.measured?.(Number.POSITIVE_INFINITY);
+    trial.undo();
+    trial = undefined;
+    variant = prepare(state, queue, all);
+  }
+  const { precision, viewCount } = variant.kernel;
+  const measured = trial?.measured;
+  try {
+    checkViews(state, viewCount, queue);
+  } catch (error) {
+    measured?.(Number.POSITIVE_INFINITY);
+    throw error;
+  }
+  noteLaunch(label, queue.name, variant);
+
+  const id = nextEventId();
+  const space = queue.name;
+  const region = currentRegion();
+  const details = new Details(state, variant, queue);
+  const event = { id, label, pattern, space, queue, precision, region };
+  emit("beginKernel", event, audience, details);
+  Details.expire(details);
+  const start = now();
+  let ended = false;
+  const end = (seconds: number): void => {
+    if (ended) return;
+    ended = true;
+    measured?.(seconds);
+    emit("endKernel", { id, label, pattern, space, queue, precision, region, start, seconds }, audience);
+  };
+  if (measured || audience.some(wantsTime)) state.timed = end;
+  try {
+    // The hooks may have freed a view.
+    checkViews(state, viewCount, queue);
+    return run(state, variant, queue);
+  } catch (error) {
+    end(now() - start);
+    throw error;
+  } finally {
+    emit("kernelLaunched", event, audience);
+  }
+}

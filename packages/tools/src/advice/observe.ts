@@ -1,0 +1,128 @@
+// Gathers what advice rests on: each kernel's time beside the compiler's count of its work, and the copies.
+import type { ExecutionSpace, KernelReport, Tool, WorkEstimate } from "@granum/core";
+import { Tally } from "../support/tally.js";
+
+/** All launches of one label on one space. The counts are sums over them. */
+export interface KernelWork {
+  label: string;
+  space: string;
+  /** That of the last launch. */
+  precision: "f32" | "f64";
+  calls: number;
+  seconds: number;
+  bytes: number;
+  flops: number;
+  compiles: number;
+  compileSeconds: number;
+  /** The weakest among the launches. */
+  basis: WorkEstimate["basis"];
+  caveats: string[];
+  strided: { view: string; bytes: number }[];
+  /** The backend's, as `explain` gives them. */
+  notes: string[];
+}
+
+/** The copies from one label to another. */
+export interface CopyTotal {
+  label: string;
+  calls: number;
+  bytes: number;
+  seconds: number;
+  /** How many of them crossed between memory spaces or to an array, with a kernel since the one before. */
+  betweenKernels: number;
+}
+
+export interface Observations {
+  readonly kernels: readonly KernelWork[];
+  readonly copies: readonly CopyTotal[];
+  readonly spaces: ReadonlyMap<string, SpaceFacts>;
+}
+
+/** Read while the space runs, as it may be closed by the time of the report. */
+export type SpaceFacts = Pick<ExecutionSpace, "name" | "description" | "concurrency" | "capabilities">;
+
+const bases = ["counted", "assumed", "partial"];
+const mostRemarks = 16;
+/** Within the host, a smaller copy is a convergence test or the like, and costs next to nothing. */
+const leastArrayBytes = 1024;
+
+const joined = (old: readonly string[], more: readonly string[]): string[] =>
+  [...new Set([...old, ...more])].slice(0, mostRemarks);
+
+function learn(kernel: KernelWork, { basis, caveats, strided }: WorkEstimate): void {
+  if (bases.indexOf(basis) > bases.indexOf(kernel.basis)) kernel.basis = basis;
+  kernel.caveats = joined(kernel.caveats, caveats);
+  const fresh = strided.filter(({ view }) => !kernel.strided.some((known) => known.view === view));
+  kernel.strided = [...kernel.strided, ...fresh].slice(0, mostRemarks);
+}
+
+export function observer(): { hooks: Tool; observations(): Observations } {
+  const kernels = new Tally<{ work: KernelWork; estimate?: WorkEstimate; report?: KernelReport }>((label, space) => {
+    const sums = { calls: 0, seconds: 0, bytes: 0, flops: 0, compiles: 0, compileSeconds: 0 };
+    return { work: { label, space, precision: "f64", ...sums, basis: "counted", caveats: [], strided: [], notes: [] } };
+  });
+  const copies = new Tally((label) => ({
+    total: { label, calls: 0, bytes: 0, seconds: 0, betweenKernels: 0 },
+    launches: 0,
+  }));
+  const spaces = new Map<string, SpaceFacts>();
+  /** Work counts only once its time has come. */
+  const running = new Map<number, WorkEstimate>();
+  let launches = 0;
+
+  const hooks: Tool = {
+    beginKernel({ id, label, space, queue, precision }, details) {
+      const entry = kernels.at(label, space);
+      const estimate = details.estimate();
+      if (estimate !== entry.estimate) {
+        learn(entry.work, estimate);
+        const report = entry.work.label === label ? details.explain() : entry.report;
+        if (report !== entry.report) entry.work.notes = joined(entry.work.notes, report?.notes ?? []);
+        Object.assign(entry, { estimate, report });
+      }
+      entry.work.precision = precision;
+      running.set(id, estimate);
+      launches++;
+      if (spaces.has(space)) return;
+      const { name, description, concurrency, capabilities } = queue;
+      spaces.set(space, { name, description, concurrency, capabilities });
+    },
+    endKernel({ id, label, space, seconds }) {
+      const { work } = kernels.at(label, space);
+      const estimate = running.get(id);
+      running.delete(id);
+      work.calls++;
+      work.seconds += seconds;
+      work.bytes += estimate?.bytes ?? 0;
+      work.flops += estimate?.flops ?? 0;
+    },
+    compile({ label, space, seconds }) {
+      const { work } = kernels.at(label, space);
+      work.compiles++;
+      work.compileSeconds += seconds;
+    },
+    endDeepCopy({ source, target, sourceMemory, targetMemory, bytes, seconds }) {
+      const entry = copies.at(`${source} to ${target}`);
+      const { total } = entry;
+      const isCostly =
+        sourceMemory !== targetMemory || (bytes >= leastArrayBytes && [source, target].includes("array"));
+      if (isCostly && source !== "value" && entry.launches !== launches) total.betweenKernels++;
+      entry.launches = launches;
+      total.calls++;
+      total.bytes += bytes;
+      total.seconds += seconds;
+    },
+  };
+  const observations = (): Observations => ({
+    kernels: kernels
+      .entries()
+      .map(({ work }) => ({ ...work }))
+      .sort((a, b) => b.seconds - a.seconds),
+    copies: copies
+      .entries()
+      .map(({ total }) => ({ ...total }))
+      .sort((a, b) => b.seconds - a.seconds),
+    spaces,
+  });
+  return { hooks, observations };
+}

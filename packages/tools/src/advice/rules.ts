@@ -1,0 +1,115 @@
+// From measurements and the compiler's notes to plain advice.
+import { duration, quoted, share, size } from "../support/text.js";
+import type { CopyTotal, KernelWork, SpaceFacts } from "./observe.js";
+
+/** One kernel's estimated rates. Where its `basis` is "partial", they are too low by an unknown factor. */
+export interface KernelRates extends KernelWork {
+  readonly bytesPerSecond: number;
+  readonly flopsPerSecond: number;
+  /** The larger of its two shares of its space's ceilings, from 0. Data in a cache can take it above 1. */
+  readonly ofCeiling?: number;
+  /** Which ceiling that is. */
+  readonly bound?: "memory" | "arithmetic";
+}
+
+/** One thing worth a look. Programs can rely on `kind`; the wording of `text` may change. */
+export interface Advice {
+  readonly kind:
+    | "uncoalesced"
+    | "not-vectorised"
+    | "emulated-f64"
+    | "launch-bound"
+    | "copies-in-loop"
+    | "repeated-compiles"
+    | "at-ceiling";
+  /** A kernel's label, or "source to target" for copies. */
+  readonly label: string;
+  /** The time of what it concerns. */
+  readonly seconds: number;
+  readonly text: string;
+}
+
+/** Kernels with less of the kernels' time get no advice on their code. */
+const leastShare = 0.01;
+const manyLaunches = 100;
+/** A kernel that is shorter costs about as much to launch as to run. */
+const shortSeconds = { gpu: 10e-6, cpu: 3e-6 };
+const manyCopies = 10;
+const manyCompiles = 5;
+const nearCeiling = 0.7;
+
+type Rule = (kernel: KernelRates, space: SpaceFacts["capabilities"]) => string | undefined;
+
+const isAtCeiling = ({ ofCeiling = 0, basis }: KernelRates): boolean => ofCeiling >= nearCeiling && basis !== "partial";
+
+const codeRules: Partial<Record<Advice["kind"], Rule>> = {
+  uncoalesced({ strided }, { gpu }) {
+    if (strided.length === 0) return undefined;
+    const views = strided.map(({ view, bytes }) => `${size(bytes)} apart in ${quoted(view)}`).join(", and ");
+    const fix = `Give the view the other layout, or swap its indices, so that ${gpu ? "the parallel index" : "the innermost loop"} runs along its unit stride.`;
+    return `Neighbouring ${gpu ? "threads" : "iterations"} touch elements ${views}, so most of each fetch may be wasted. ${fix}`;
+  },
+  "not-vectorised"(kernel, { gpu }) {
+    const reasons = kernel.notes.filter((note) => /not vectorised/i.test(note));
+    return gpu || reasons.length === 0 || isAtCeiling(kernel)
+      ? undefined
+      : `It runs without SIMD, wholly or in part: ${reasons.join("; ")}.`;
+  },
+  "emulated-f64"({ precision, flops, space }, { nativeF64 }) {
+    if (nativeF64 || precision !== "f64" || flops === 0) return undefined;
+    return `${space} has no f64, so each operation takes dozens of integer ones. Use f32 views, or the option precision: "f32", if that is accurate enough.`;
+  },
+  "launch-bound"({ calls, seconds }, { gpu }) {
+    if (calls < manyLaunches || seconds / calls >= shortSeconds[gpu ? "gpu" : "cpu"]) return undefined;
+    return `Its ${calls} launches ran ${duration(seconds / calls)} each, about what a launch costs. Fuse it with its neighbours, or move the loop around it into the kernel.`;
+  },
+  "at-ceiling"(kernel) {
+    if (!isAtCeiling(kernel)) return undefined;
+    const fix =
+      kernel.bound === "memory"
+        ? "moving fewer bytes: fuse kernels, or use a narrower type"
+        : "less arithmetic, or a narrower type";
+    return `It reaches ${share(kernel.ofCeiling ?? 0, 1)} of the ${kernel.bound} ceiling. Further gains come from ${fix}.`;
+  },
+};
+
+function compileAdvice({ label, compiles, compileSeconds }: KernelRates): Advice[] {
+  if (compiles < manyCompiles) return [];
+  const causes =
+    "A captured string, boolean or function, a number in constant(), a scratch size or a policy's option may keep changing, or several kernels share this label.";
+  const text = `It was compiled ${compiles} times, which took ${duration(compileSeconds)}. ${causes} Capture what varies as a plain number.`;
+  return [{ kind: "repeated-compiles", label, seconds: compileSeconds, text }];
+}
+
+function copyAdvice({ label, calls, bytes, seconds, betweenKernels }: CopyTotal): Advice[] {
+  if (betweenKernels < manyCopies) return [];
+  const fix = 'Keep the data in its space until the loop ends, and leave reductions there with "into".';
+  return [
+    {
+      kind: "copies-in-loop",
+      label,
+      seconds,
+      text: `This copy ran ${calls} times between kernels, moving ${size(bytes)} in ${duration(seconds)}. ${fix}`,
+    },
+  ];
+}
+
+/** That which concerns the most time comes first. */
+export function advise(
+  kernels: readonly KernelRates[],
+  copies: readonly CopyTotal[],
+  spaces: ReadonlyMap<string, SpaceFacts>,
+): Advice[] {
+  const total = kernels.reduce((sum, { seconds }) => sum + seconds, 0);
+  const advice = [...kernels.flatMap(compileAdvice), ...copies.flatMap(copyAdvice)];
+  for (const kernel of kernels) {
+    const { label, seconds } = kernel;
+    const space = spaces.get(kernel.space);
+    if (!space || seconds < leastShare * total) continue;
+    for (const [kind, rule] of Object.entries(codeRules)) {
+      const text = rule(kernel, space.capabilities);
+      if (text) advice.push({ kind: kind as Advice["kind"], label, seconds, text });
+    }
+  }
+  return advice.sort((a, b) => b.seconds - a.seconds);
+}

@@ -1,0 +1,34 @@
+// The data that a report's page carries, as JSON in its element "profile". Times are seconds since the run began.
+import type { Ceilings } from "../../advice/ceilings.js";
+import type { Advice, KernelRates } from "../../advice/rules.js";
+import type { MemoryUsage } from "../../memory/ledger.js";
+import type { Span } from "../../trace/spans.js";
+
+/** One span, or `count` neighbours that took `seconds` together. */
+export interface Bar extends Pick<Span, "kind" | "track" | "label" | "start" | "seconds"> {
+  readonly end: number;
+  readonly count: number;
+  readonly longest: number;
+}
+
+/** The first two columns are names, and the rest figures. */
+export interface TextTable {
+  readonly heads: readonly string[];
+  readonly rows: readonly (readonly string[])[];
+}
+
+export interface Profile {
+  readonly format: "granum-profile";
+  readonly version: 1;
+  readonly program: string;
+  readonly figures: readonly (readonly [name: string, value: string])[];
+  readonly facts: readonly string[];
+  readonly legend: string;
+  readonly tables: Readonly<Record<"kernels" | "tree" | "peaks" | "leaks", TextTable>>;
+  readonly wallSeconds: number;
+  readonly kernels: readonly KernelRates[];
+  readonly ceilings: readonly Ceilings[];
+  readonly advice: readonly Advice[];
+  readonly bars: readonly Bar[];
+  readonly usage: readonly MemoryUsage[];
+}

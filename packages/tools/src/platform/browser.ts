@@ -1,0 +1,17 @@
+// Tools' surroundings in a web page or a Web Worker.
+import { GranumError } from "@granum/core";
+import type { Platform } from "./platform.js";
+
+function noFiles(path: string): never {
+  const fix = 'Leave out the option "file", and take the result from the tool\'s report().';
+  throw new GranumError("argument", `A tool cannot use the file ${JSON.stringify(path)} in a browser. ${fix}`);
+}
+
+export const platform: Platform = {
+  print: (text) => console.log("%s", text),
+  create: noFiles,
+  read: noFiles,
+  replace: noFiles,
+  defaultTuningFile: () => undefined,
+  processor: () => "browser",
+};

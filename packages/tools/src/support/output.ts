@@ -1,0 +1,122 @@
+// How a tool's results leave it: as a versioned report, as text at the end, or line by line.
+import type { Tool } from "@granum/core";
+import { platform } from "#platform";
+import { checkOptions } from "./options.js";
+import { plain } from "./text.js";
+
+/** Where a tool's report goes when the tool is finalized. */
+export interface OutputOptions {
+  /** Also writes the report there, as JSON. Node only. */
+  readonly file?: string;
+  /** Takes the text. Default: standard error, or a browser's console. */
+  readonly print?: (text: string) => void;
+}
+
+/** What every report starts with. Members may be added within one version, but none changes its meaning. */
+export interface ReportHeader {
+  readonly format: string;
+  readonly version: 1;
+  /** From `declareMetadata`. */
+  readonly metadata: Readonly<Record<string, string>>;
+}
+
+/** A tool whose results can be read at any time. */
+export interface ReportingTool<Report> extends Tool {
+  report(): Report & ReportHeader;
+  /** The report, for people. */
+  text(): string;
+}
+
+/** A tool's hooks, and what they have gathered. */
+export interface Collector<Report> {
+  readonly hooks: Tool;
+  report(): Report;
+}
+
+export const outputOptions = { file: "string", print: "function" };
+
+export const now = (): number => performance.now() / 1000;
+
+/** `name` is the function's that makes the tool. */
+export function reportingTool<Report>(
+  name: string,
+  options: OutputOptions,
+  collector: Collector<Report>,
+  describe: (report: Report) => string,
+): ReportingTool<Report> {
+  checkOptions(name, options, outputOptions);
+  const { file, print = platform.print } = options;
+  if (file !== undefined) platform.create(file).close();
+  const metadata = new Map<string, string>();
+  const format = `granum-${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  const report = (): Report & ReportHeader => ({
+    format,
+    version: 1,
+    metadata: Object.fromEntries(metadata),
+    ...collector.report(),
+  });
+  const textOf = (results: Report): string =>
+    [describe(results), ...[...metadata].map(([key, value]) => plain(`${key}: ${value}`))].join("\n");
+  return {
+    ...collector.hooks,
+    metadata: (key, value) => void metadata.set(key, value),
+    report,
+    text: () => textOf(report()),
+    finalize() {
+      endOfRun();
+      collector.hooks.finalize?.();
+      const results = report();
+      print(`${textOf(results)}\n`);
+      if (file === undefined) return;
+      const output = platform.create(file);
+      output.append(`${JSON.stringify(results, undefined, 2)}\n`);
+      output.close();
+    },
+  };
+}
+
+let lastEnd: number | undefined;
+
+/** Tools that are finalized together share one end, so that none counts the time of another's report. */
+function endOfRun(): number {
+  if (lastEnd === undefined) {
+    queueMicrotask(() => {
+      lastEnd = undefined;
+    });
+  }
+  lastEnd ??= now();
+  return lastEnd;
+}
+
+/** The seconds since a tool was added, which stop when it is finalized. */
+export function runClock(): { hooks: Tool; origin(): number; seconds(): number } {
+  let origin = now();
+  let end: number | undefined;
+  let started = false;
+  const hooks: Tool = {
+    initialize() {
+      if (!started) origin = now();
+      started = true;
+      lastEnd = undefined;
+      end = undefined;
+    },
+    finalize() {
+      end = endOfRun();
+    },
+  };
+  return { hooks, origin: () => origin, seconds: () => (end ?? now()) - origin };
+}
+
+/** One set of hooks that calls those of each part in turn. */
+export function allHooks(...parts: readonly Tool[]): Tool {
+  const merged: Record<string, (first: unknown, second: unknown) => void> = {};
+  for (const [name, hook] of parts.flatMap((part) => Object.entries(part))) {
+    const earlier = merged[name];
+    const both = (first: unknown, second: unknown): void => {
+      earlier(first, second);
+      hook(first, second);
+    };
+    merged[name] = name in merged ? both : hook;
+  }
+  return merged;
+}
