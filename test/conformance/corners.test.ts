@@ -136,6 +136,21 @@ onSpaces(["debug", "serial"], "corners", (space) => {
     });
   });
 
+  it("gives a captured array's methods their own meaning", async () => {
+    class Doubling extends Array {
+      at(k) {
+        return 2 * this[k];
+      }
+    }
+    for (const array of [[100, 200], new Uint8Array([100, 200]), Doubling.of(100, 200)]) {
+      await expectAsJavaScript((a) => {
+        const pair = [array.map((item) => item * a)[1], array.at(0)];
+        [pair[1], pair[0]] = pair;
+        return pair[0] + pair[1] + array.at(1);
+      });
+    }
+  });
+
   it("does not take a shadowed name for a loop's variable", async () => {
     const total = await parallelReduce("shadow", teamPolicy(1, { teamSize: 3 }), (team) => {
       const [own, sum] = [team.perThread(f64, [1]), team.scratch(f64, [])];
@@ -174,6 +189,8 @@ onSpaces(["debug", "serial"], "corners", (space) => {
     if (space.onHost) await refused("outside the kernel", scale(x));
     await refused("boolean as an index", (i) => x.get(i > 0));
     await refused("never given", () => new Array(2).map(() => 1));
+    const unawaited = Promise.resolve(1);
+    await refused("await it", () => unawaited);
     await refused("frozen", (i) => Object.freeze({ a: i }).a++);
     await refused("identity is a boolean", (i) => x[i], either);
     await refused("team.parallelFor", () => parallelFor("inner", 2, () => {}));

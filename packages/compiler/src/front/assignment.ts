@@ -79,6 +79,11 @@ export function bindItems(
 }
 
 function bindArray(cx: Context, patterns: readonly (js.Pattern | null)[], value: Known, declares: boolean): void {
+  if (value.kind === "object" && value.isArray && !declares) {
+    // An earlier target may be an element of the array itself.
+    for (const [k, pattern] of patterns.entries()) bindItems(cx, [pattern], itemsOf(cx, value).slice(k), declares);
+    return;
+  }
   const isSimpleChoice = value.kind === "choice" && patterns.at(-1)?.type !== "RestElement";
   bindItems(
     cx,

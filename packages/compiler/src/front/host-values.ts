@@ -143,7 +143,7 @@ function getterOf(object: object | null, key: string): (() => unknown) | undefin
  */
 function isInlined(getter: () => unknown): boolean {
   const source = Function.prototype.toString.call(getter);
-  const isExport = !/^get\s+[^(\s]/.test(source) && !/\bthis\b/.test(source);
+  const isExport = !/^get\s*[^(\s]/.test(source) && !/\bthis\b/.test(source);
   return !isExport && !/\[native code\]|\.#|__privateGet/.test(source);
 }
 

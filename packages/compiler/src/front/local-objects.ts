@@ -5,6 +5,7 @@ import { inline, invoke } from "./calls.js";
 import { toConstant } from "./coerce.js";
 import { type Context, mutatedCopy, unreachable } from "./context.js";
 import { cases } from "./flow.js";
+import { askHost } from "./host-values.js";
 import {
   hole,
   type Known,
@@ -18,7 +19,7 @@ import {
   scalar,
 } from "./known.js";
 import { maxTableLength } from "./limits.js";
-import { getMember, itemsOf, setMember } from "./members.js";
+import { getMember, isList, itemsOf, setMember } from "./members.js";
 
 /** Call before anything that would tell an object from a copy of it. */
 export function needIdentity(cx: Context, object: LocalObject): void {
@@ -41,8 +42,17 @@ function checkWritable(cx: Context, object: LocalObject): void {
   needIdentity(cx, object);
 }
 
+function isSparse(array: ArrayLike<unknown>): boolean {
+  for (let k = 0; k < array.length; k++) if (!(k in array)) return true;
+  return false;
+}
+
 export function refuseHoles(cx: Context, array: Known): void {
-  if (array.kind !== "object" || ![...array.cells.values()].some((cell) => cell.value === hole)) return;
+  const hasHoles =
+    array.kind === "host" && isList(array)
+      ? askHost(cx, "holes", isSparse, array.captured)
+      : array.kind === "object" && [...array.cells.values()].some((cell) => cell.value === hole);
+  if (!hasHoles) return;
   cx.refuse("JavaScript skips the elements that this array was never given.", "Fill it first: new Array(n).fill(0).");
 }
 

@@ -2,12 +2,13 @@
 import { isArray } from "../capture/plan.js";
 import { convert } from "../ir/build.js";
 import type { Expr } from "../ir/expr.js";
+import { construct } from "./built-ins.js";
 import { refuseUse, toLength } from "./coerce.js";
 import type { Context } from "./context.js";
 import { dispatch } from "./flow.js";
 import { askHost, asTable, hostField, hostLength } from "./host-values.js";
 import { index, storeElement, take } from "./indexed.js";
-import { type Host, type Known, knownNumber, nothing, type Plain, primitive } from "./known.js";
+import { type Host, type Known, knownNumber, method, nothing, type Plain, primitive } from "./known.js";
 import { arrayMethod, localField, pickItem, refuseHoles, setLocalField, setLocalItem } from "./local-objects.js";
 import { teamMember } from "./teams.js";
 import { viewMember } from "./view-members.js";
@@ -29,6 +30,23 @@ export function propertyName(cx: Context, key: Known): string {
   cx.refuse("An object's keys must be constants in a kernel.", "Use an array to choose by a number at run time.");
 }
 
+/** Undefined where the array's class has no such method of JavaScript's own. */
+function hostArrayMethod(cx: Context, array: Host, name: string): Known | undefined {
+  const unrolled = arrayMethod(array, name);
+  if (!unrolled) return undefined;
+  const family = (value: Record<string, unknown>): string => {
+    if (!Array.isArray(value)) return value instanceof Float64Array ? "plain" : "typed";
+    const owner = Object.hasOwn(value, name) ? value : Object.getPrototypeOf(value);
+    // Array.prototype, of whichever realm, is the one prototype that is an array itself.
+    return owner !== value && Array.isArray(owner) ? "plain" : value[name] === [][name as never] ? "plain" : "own";
+  };
+  const kind = askHost(cx, `family ${name}`, family, array.captured);
+  if (kind === "own") return undefined;
+  if (kind === "plain" || (name !== "map" && name !== "slice")) return unrolled;
+  // The result is a typed array too, and converts what it is given.
+  return method((_, args) => construct(cx, hostField(cx, array, "constructor"), [unrolled.invoke(cx, args)]));
+}
+
 function named(cx: Context, object: Plain, name: string): Known {
   switch (object.kind) {
     case "object":
@@ -37,7 +55,7 @@ function named(cx: Context, object: Plain, name: string): Known {
       // A list of views or functions can only be unrolled, so its length is a constant.
       if (name === "length" && isHostArray(object) && typeof (object.captured.value as unknown[])[0] !== "number")
         return knownNumber(toLength(cx, hostField(cx, object, name), "An array's length"));
-      return (isHostArray(object) && arrayMethod(object, name)) || hostField(cx, object, name);
+      return (isHostArray(object) && hostArrayMethod(cx, object, name)) || hostField(cx, object, name);
     case "indexed":
       return viewMember(cx, object, name);
     case "team":

@@ -50,7 +50,8 @@ const big = (value: bigint): Expr => constant("bigint", value);
 
 function isComposite(known: Known): boolean {
   if (known.kind === "choice") return known.options.every(isComposite);
-  return known.kind === "object" || known.kind === "host" || isList(known);
+  if (known.kind !== "host") return known.kind === "object" || isList(known);
+  return typeof known.captured.value === "object" && !(known.captured.value instanceof Promise);
 }
 
 /** Several accumulators side by side. */
