@@ -33,7 +33,7 @@ function join(parents: View<i32>, a: number, b: number): void {
 export function componentsOf(call: Call, { rows, rowMap, entries }: Pattern): View<i32> {
   const parents = positions(call, "parents", rows);
   parallelFor(`${call.label} join`, call.range(rows), (v) => {
-    for (let k = rowMap[v], end = rowMap[v + 1]; k < end && entries[k] < v; k++) join(parents, v, entries[k]);
+    for (let k = rowMap[v], end = rowMap[v + 1]; k < end; k++) if (entries[k] < v) join(parents, v, entries[k]);
   });
   const components = call.temporary("components", i32, [rows]);
   parallelFor(`${call.label} components`, call.range(rows), (v) => {

@@ -1,12 +1,22 @@
 // Opens a path or a buffer as a stream of bytes, unzipped if need be.
-import { GranumError } from "@granum/core";
+import { type DType, type ExecutionSpace, type f64, GranumError, type MemorySpace } from "@granum/core";
 
 /** A file's path (in Node only), or its contents. Either may be gzipped. */
 export type FileSource = string | URL | Uint8Array | ArrayBuffer;
 
-const chunkBytes = 1 << 20;
+/** The last argument of a reader. */
+export interface ReadOptions<D extends DType = f64> {
+  /** Default: the file's own for `.npy`. For Matrix Market it is f64, or c128 for a complex file. */
+  readonly dtype?: D;
+  readonly space?: ExecutionSpace | MemorySpace;
+  /** Default: the file's name. */
+  readonly label?: string;
+}
+
+export const chunkBytes = 1 << 20;
 const reasons: Readonly<Record<string, string>> = {
   ENOENT: "there is no such file",
+  ENOSPC: "the disk is full",
   EISDIR: "it is a folder",
   EACCES: "permission is denied",
 };
@@ -20,22 +30,36 @@ export function nameOf(source: FileSource): string {
   return isPath(source) ? String(source) : "the data";
 }
 
-async function* fileChunks(path: string | URL): AsyncGenerator<Uint8Array> {
-  // Fetched at the call, so that no Node module reaches a browser bundle.
+export function labelOf(source: FileSource, options: ReadOptions<DType>, otherwise: string): string {
+  return options.label ?? (isPath(source) ? String(source).replace(/.*[\\/]/, "") : otherwise);
+}
+
+/** Fetched at the call, so that no Node module reaches a browser bundle. `fix` is what a browser does instead. */
+export function fileSystem(path: string | URL, fix: string): typeof import("node:fs") {
   const fs = globalThis.process?.getBuiltinModule?.("node:fs");
-  if (!fs) throw new GranumError("argument", `A browser cannot open the path ${path}. Fetch it and pass the bytes.`);
+  if (fs) return fs;
+  throw new GranumError("argument", `A browser cannot open the path ${path}. ${fix}`);
+}
+
+export function fileError(verb: "read" | "write", path: string | URL, cause: unknown): GranumError {
+  const { code = "", message } = cause as NodeJS.ErrnoException;
+  const reason = verb === "write" && code === "ENOENT" ? "there is no such folder" : (reasons[code] ?? message);
+  return new GranumError("argument", `Cannot ${verb} ${path}: ${reason}.`, { cause });
+}
+
+async function* fileChunks(path: string | URL): AsyncGenerator<Uint8Array> {
+  const fs = fileSystem(path, "Fetch it and pass the bytes.");
   try {
     yield* fs.createReadStream(path, { highWaterMark: chunkBytes });
   } catch (cause) {
-    const { code = "", message } = cause as NodeJS.ErrnoException;
-    throw new GranumError("argument", `Cannot read ${path}: ${reasons[code] ?? message}.`, { cause });
+    throw fileError("read", path, cause);
   }
 }
 
 async function* storedChunks(source: FileSource): AsyncGenerator<Uint8Array> {
   if (isPath(source)) return yield* fileChunks(source);
   const bytes = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
-  if (!ArrayBuffer.isView(bytes))
+  if (!ArrayBuffer.isView(bytes) || bytes.BYTES_PER_ELEMENT !== 1)
     throw new GranumError("argument", "Pass a file's path, or its bytes as a Uint8Array.");
   for (let start = 0; start < bytes.length; start += chunkBytes) yield bytes.subarray(start, start + chunkBytes);
 }

@@ -1,18 +1,25 @@
-// Turns a file's entries into compressed rows: mirrored, in column order, and with repeats added up.
+// Turns a file's entries into compressed rows or a dense matrix: mirrored, and with repeats added up.
 import type { Entries } from "./entries.js";
+import type { Banner } from "./header.js";
 
 export interface CompressedRows {
   readonly rowMap: Int32Array;
   readonly entries: Int32Array;
-  /** One number for each entry, or two for a complex one. */
+  /** One number for each entry, or two: see `Values`. */
   readonly values: Float64Array;
 }
 
+const asListed = [1, 1];
+
 /** The factors on the real and the imaginary part of an entry's mirror image. */
-const mirrors = { general: undefined, symmetric: [1, 1], "skew-symmetric": [-1, -1], hermitian: [1, -1] } as const;
+export function mirrorOf({ field, symmetry }: Banner): readonly number[] | undefined {
+  if (symmetry === "general") return undefined;
+  if (symmetry === "skew-symmetric") return [-1, -1];
+  return symmetry === "hermitian" && field === "complex" ? [1, -1] : asListed;
+}
 
 function groupByRow({ header, length, positions, values: listed, width }: Entries): CompressedRows {
-  const mirror = mirrors[header.symmetry];
+  const mirror = mirrorOf(header);
   const rowMap = new Int32Array(header.rows + 1);
   for (let k = 0; k < length; k++) {
     const [row, column] = [positions[2 * k], positions[2 * k + 1]];
@@ -31,7 +38,7 @@ function groupByRow({ header, length, positions, values: listed, width }: Entrie
   };
   for (let k = 0; k < length; k++) {
     const [row, column] = [positions[2 * k], positions[2 * k + 1]];
-    place(k, row, column, mirrors.symmetric);
+    place(k, row, column, asListed);
     if (mirror && row !== column) place(k, column, row, mirror);
   }
   return { rowMap, entries, values };
@@ -50,12 +57,12 @@ function sortRow({ entries, values }: CompressedRows, width: number, start: numb
   }
 }
 
-export function compress(listed: Entries): CompressedRows {
-  const { width, header } = listed;
-  const grouped = groupByRow(listed);
+/** Puts each row in column order and adds up its repeats, in place. */
+export function tidyRows(grouped: CompressedRows, width: number): CompressedRows {
   const { rowMap, entries, values } = grouped;
+  const rows = rowMap.length - 1;
   let kept = 0;
-  for (let row = 0; row < header.rows; row++) {
+  for (let row = 0; row < rows; row++) {
     const [start, end] = [rowMap[row], rowMap[row + 1]];
     sortRow(grouped, width, start, end);
     rowMap[row] = kept;
@@ -68,6 +75,30 @@ export function compress(listed: Entries): CompressedRows {
       }
     }
   }
-  rowMap[header.rows] = kept;
+  rowMap[rows] = kept;
   return { rowMap, entries: entries.subarray(0, kept), values: values.subarray(0, width * kept) };
+}
+
+export function compress(listed: Entries): CompressedRows {
+  return tidyRows(groupByRow(listed), listed.width);
+}
+
+/** Every element, in row-major order. */
+export function spread({ header, length, positions, values: listed, width }: Entries): Float64Array {
+  const mirror = mirrorOf(header);
+  const values = new Float64Array(width * header.rows * header.columns);
+  const place = (k: number, row: number, column: number, factors: readonly number[]): void => {
+    for (let part = 0; part < width; part++) {
+      const at = width * (row * header.columns + column) + part;
+      const value = factors[part] * listed[width * k + part];
+      // Adding to a zero would lose the sign of -0.
+      values[at] = values[at] === 0 ? value : values[at] + value;
+    }
+  };
+  for (let k = 0; k < length; k++) {
+    const [row, column] = [positions[2 * k], positions[2 * k + 1]];
+    place(k, row, column, asListed);
+    if (mirror && row !== column) place(k, column, row, mirror);
+  }
+  return values;
 }

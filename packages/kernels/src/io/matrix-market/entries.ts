@@ -1,13 +1,19 @@
 // Collects the entries of a Matrix Market file as it lists them.
 import type { Header } from "./header.js";
 import type { Scanner } from "./scanner.js";
+import { splitBigint } from "./values.js";
 
-/** Beyond this many rows, each entry may stand for at most `mostRowsPerEntry` of them. */
-const freeRows = 2 ** 24;
-const mostRowsPerEntry = 16;
+/** A result may have this many rows, or elements if it is dense, however few entries the file has. */
+const freeSize = 2 ** 24;
+const mostPerEntry = { rows: 16, elements: 1024 };
+
+export interface Wanted {
+  readonly dense: boolean;
+  readonly bigints: boolean;
+}
 
 export class Entries {
-  /** Of those kept. An array's zeros are not. */
+  /** Of those kept. An array's zeros are not, for a sparse result. */
   length = 0;
   /** A row and a column, from 0, for each entry. */
   positions = new Int32Array(0);
@@ -26,9 +32,10 @@ export class Entries {
   constructor(
     readonly header: Header,
     readonly scanner: Scanner,
+    readonly wanted: Wanted,
   ) {
     const { field, format } = header;
-    this.width = field === "complex" ? 2 : 1;
+    this.width = field === "complex" || wanted.bigints ? 2 : 1;
     this.#lastLine = header.sizeLine;
     this.#arrayRow = this.#firstRowOf(0);
     const value = field === "complex" ? "a real and an imaginary part" : "a value";
@@ -44,26 +51,31 @@ export class Entries {
     const isArray = header.format === "array";
     const row = isArray ? this.#arrayRow : this.#index("the row", header.rows);
     const column = isArray ? this.#arrayColumn : this.#index("the column", header.columns);
-    const re = this.#realPart();
-    const im = this.width === 2 ? scanner.real("the imaginary part") : 0;
+    let re = 1;
+    let im = 0;
+    if (header.field === "integer" && this.wanted.bigints) [re, im] = splitBigint(scanner.bigint("the value"));
+    else if (header.field === "integer") re = scanner.whole("the value");
+    else if (header.field !== "pattern") re = scanner.real("the value");
+    if (header.field === "complex") im = scanner.real("the imaginary part");
     if (header.symmetry !== "general") this.#checkSymmetry(row, column, re, im);
     this.#lastLine = scanner.line;
     scanner.endLine(this.#expected);
 
     if (isArray && ++this.#arrayRow === header.rows) this.#arrayRow = this.#firstRowOf(++this.#arrayColumn);
-    if (!isArray || re !== 0 || im !== 0) this.#keep(row, column, re, im);
+    if (!isArray || this.wanted.dense || re !== 0 || im !== 0) this.#keep(row, column, re, im);
   }
 
   /** Call it at the end of the file. */
   finish(): void {
-    const { count, rows, sizeLine } = this.header;
+    const { count, rows, columns, sizeLine } = this.header;
     if (this.#listed < count) {
       const problem = `the file ends after ${this.#listed} of the ${count} entries that line ${sizeLine} promises.`;
       throw this.scanner.error(`${problem} It may have been cut short.`, this.#lastLine);
     }
-    if (rows > freeRows && rows > mostRowsPerEntry * count) {
-      const limit = `Past ${freeRows} rows, a file needs an entry for every ${mostRowsPerEntry}.`;
-      throw this.scanner.error(`${count} entries cannot back ${rows} rows. ${limit}`, sizeLine);
+    const [size, unit] = this.wanted.dense ? [rows * columns, "elements" as const] : [rows, "rows" as const];
+    if (size > freeSize && size > mostPerEntry[unit] * count) {
+      const limit = `Past ${freeSize} ${unit}, a file needs an entry for every ${mostPerEntry[unit]}.`;
+      throw this.scanner.error(`${count} entries cannot back ${size} ${unit}. ${limit}`, sizeLine);
     }
   }
 
@@ -77,12 +89,6 @@ export class Entries {
     const index = this.scanner.whole(what);
     if (index >= 1 && index <= extent) return index - 1;
     throw this.scanner.error(`${what} is ${index}, but must be from 1 to ${extent}.`);
-  }
-
-  #realPart(): number {
-    const { field } = this.header;
-    if (field === "pattern") return 1;
-    return field === "integer" ? this.scanner.whole("the value") : this.scanner.real("the value");
   }
 
   #checkSymmetry(row: number, column: number, re: number, im: number): void {

@@ -1,9 +1,9 @@
 // The banner and the size line of a Matrix Market file.
 import type { Scanner } from "./scanner.js";
 
-const formats = ["coordinate", "array"] as const;
+export const formats = ["coordinate", "array"] as const;
 const fields = ["real", "double", "integer", "complex", "pattern"] as const;
-const symmetries = ["general", "symmetric", "skew-symmetric", "hermitian"] as const;
+export const symmetries = ["general", "symmetric", "skew-symmetric", "hermitian"] as const;
 const example = "%%MatrixMarket matrix coordinate real general";
 const mostIndices = 2 ** 31 - 2;
 

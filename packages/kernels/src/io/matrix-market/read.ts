@@ -1,33 +1,26 @@
-// Reads a Matrix Market file into a sparse matrix.
-import {
-  type Complex,
-  c64,
-  c128,
-  type DType,
-  type ExecutionSpace,
-  f32,
-  f64,
-  GranumError,
-  type MemorySpace,
-} from "@granum/core";
-import { type CrsMatrix, crsMatrix } from "../../sparse/crs-matrix.js";
-import { chunksOf, type FileSource, isPath, nameOf } from "../source.js";
-import { compress } from "./compress.js";
+// Reads a Matrix Market file into a sparse matrix or a view.
+import { c128, type DType, f64, GranumError, i32, type View, viewFrom } from "@granum/core";
+import { Call, isComplex } from "../../common/index.js";
+import { type CrsMatrix, finishMatrix } from "../../sparse/crs-matrix.js";
+import { viewOfScalars } from "../scalars.js";
+import { chunksOf, type FileSource, labelOf, nameOf, type ReadOptions } from "../source.js";
+import { compress, spread } from "./compress.js";
 import { Entries } from "./entries.js";
 import { type Banner, missingBanner, readBanner, readSizes } from "./header.js";
 import { Scanner } from "./scanner.js";
+import { holdsBigints, holdsIntegers, requireNumeric, scalarsOfValues } from "./values.js";
 
-/** Options of {@link readMatrixMarket}. */
-export interface ReadOptions<D extends DType = f64> {
-  /** f32, f64, c64 or c128. Default: f64, or c128 for a complex file. */
-  readonly dtype?: D;
-  readonly space?: ExecutionSpace | MemorySpace;
-  /** Default: the file's name. */
-  readonly label?: string;
+function requireFit(name: string, { field }: Banner, dtype: DType): void {
+  const fits =
+    field === "integer" || field === "pattern" || (field === "complex" ? isComplex(dtype) : !holdsIntegers(dtype));
+  if (fits) return;
+  const fix = field === "complex" ? "c64 or c128" : "f32 or f64";
+  throw new GranumError("argument", `${name} is ${field}, which ${dtype.name} cannot hold. Use ${fix}.`);
 }
 
-async function readEntries(source: FileSource): Promise<Entries> {
+async function readEntries(source: FileSource, dtype: DType | undefined, dense: boolean): Promise<Entries> {
   const scanner = new Scanner(nameOf(source));
+  const wanted = { dense, bigints: dtype !== undefined && holdsBigints(dtype) };
   let banner: Banner | undefined;
   let entries: Entries | undefined;
   const readLines = (piece: string, isLast: boolean): void => {
@@ -36,7 +29,10 @@ async function readEntries(source: FileSource): Promise<Entries> {
       if (!banner) banner = readBanner(scanner);
       else if (scanner.atEnd()) scanner.takeLine();
       else if (entries) entries.readLine();
-      else entries = new Entries(readSizes(scanner, banner), scanner);
+      else {
+        if (dtype) requireFit(scanner.name, banner, dtype);
+        entries = new Entries(readSizes(scanner, banner), scanner, wanted);
+      }
     }
   };
   const decoder = new TextDecoder();
@@ -49,9 +45,16 @@ async function readEntries(source: FileSource): Promise<Entries> {
   return entries;
 }
 
-function asComplex(values: Float64Array, width: number): Complex[] {
-  const element = (k: number): Complex => ({ re: values[width * k], im: width === 2 ? values[2 * k + 1] : 0 });
-  return Array.from({ length: values.length / width }, (_, k) => element(k));
+function viewOf(
+  listed: Entries,
+  numbers: Float64Array,
+  extents: number[],
+  label: string,
+  options: ReadOptions<DType>,
+): View<DType, number> {
+  const dtype = options.dtype ?? (listed.header.field === "complex" ? c128 : f64);
+  const scalars = scalarsOfValues(listed.scanner.name, { numbers, width: listed.width }, dtype);
+  return viewOfScalars(label, dtype, extents, { space: options.space }, (k) => scalars[k]);
 }
 
 /**
@@ -62,26 +65,28 @@ export async function readMatrixMarket<D extends DType = f64>(
   source: FileSource,
   options: ReadOptions<D> = {},
 ): Promise<CrsMatrix<D>> {
-  const floats: readonly DType[] = [f32, f64, c64, c128];
-  if (options.dtype && !floats.includes(options.dtype)) {
-    throw new GranumError("argument", "readMatrixMarket: dtype must be f32, f64, c64 or c128.");
-  }
-  const name = nameOf(source);
-  const listed = await readEntries(source);
-  const { width, header } = listed;
-  const dtype: DType = options.dtype ?? (width === 2 ? c128 : f64);
-  const isComplex = dtype === c64 || dtype === c128;
-  if (width === 2 && !isComplex) {
-    throw new GranumError("argument", `${name} is complex, which ${dtype.name} cannot hold. Use c64 or c128.`);
-  }
+  requireNumeric("readMatrixMarket", options.dtype ?? f64);
+  const listed = await readEntries(source, options.dtype, false);
+  const { rows, columns } = listed.header;
+  const label = labelOf(source, options, "matrix");
+  const parts = compress(listed);
+  const values = viewOf(listed, parts.values, [parts.entries.length], `${label}.values`, options) as View<D>;
+  return new Call("readMatrixMarket", values).run((call) => {
+    call.own(values);
+    const [rowMap, entries] = (["rowMap", "entries"] as const).map((name) =>
+      call.own(viewFrom(`${label}.${name}`, i32, parts[name], { space: options.space })),
+    );
+    return finishMatrix(call, label, { rows, columns, rowMap, entries }, values);
+  });
+}
 
-  const { rowMap, entries, values } = compress(listed);
-  const overflows = (value: number): boolean => Number.isFinite(value) && !Number.isFinite(Math.fround(value));
-  if ((dtype === f32 || dtype === c64) && values.some(overflows)) {
-    throw new GranumError("numeric", `${name} holds ${values.find(overflows)}, which is too large for ${dtype.name}.`);
-  }
-  const { label = isPath(source) ? name.replace(/.*[\\/]/, "") : "matrix", space } = options;
-  const { rows, columns } = header;
-  const parts = { rows, columns, rowMap, entries, values: isComplex ? asComplex(values, width) : values };
-  return crsMatrix(label, dtype, parts, { space }) as CrsMatrix<D>;
+/** Like {@link readMatrixMarket}, but gives every element in a view. A vector comes as one column. */
+export async function readMatrixMarketDense<D extends DType = f64>(
+  source: FileSource,
+  options: ReadOptions<D> = {},
+): Promise<View<D, 2>> {
+  requireNumeric("readMatrixMarketDense", options.dtype ?? f64);
+  const listed = await readEntries(source, options.dtype, true);
+  const { rows, columns } = listed.header;
+  return viewOf(listed, spread(listed), [rows, columns], labelOf(source, options, "matrix"), options) as View<D, 2>;
 }

@@ -90,7 +90,7 @@ export class Scanner {
     for (; code >= digitZero && code <= digitZero + 9; code = text.charCodeAt(++end)) {
       value = value * 10 + (code - digitZero);
     }
-    if (end > start && isSeparator(code)) {
+    if (end > start && isSeparator(code) && value <= Number.MAX_SAFE_INTEGER) {
       this.#position = end;
       return value;
     }
@@ -99,6 +99,13 @@ export class Scanner {
     const spelled = /^[+-]?\d+(\.0*|(\.\d*)?e[+-]?\d+)?$/i.test(word) ? Number(word) : Number.NaN;
     if (Number.isInteger(spelled)) return spelled;
     throw this.error(`${what} must be a whole number, but is ${this.#quote(word)}.`);
+  }
+
+  /** A whole number of any size, exactly. */
+  bigint(what: string): bigint {
+    const word = this.#word(what);
+    if (/^[+-]?\d{1,20}$/.test(word)) return BigInt(word);
+    throw this.error(`${what} must be a whole number of up to 20 digits, but is ${this.#quote(word)}.`);
   }
 
   real(what: string): number {

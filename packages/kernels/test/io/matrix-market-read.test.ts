@@ -126,7 +126,7 @@ test("says why a path cannot be read", async () => {
 });
 
 test("real matrices read as SciPy reads them", async (context) => {
-  const folder = fileURLToPath(new URL("../../../../shared/matrices/", import.meta.url));
+  const folder = fileURLToPath(new URL("../../../../../shared/matrices/", import.meta.url));
   context.skip(!existsSync(folder), "needs the public matrices in ../shared");
   for (const [name, expected] of Object.entries(JSON.parse(readFileSync(`${folder}expected.json`, "utf8")))) {
     const A = await readMatrixMarket(folder + name, { dtype: c128 });

@@ -1,0 +1,77 @@
+// Writes any view in NumPy's .npy format.
+import type { DType, ScalarArray, View } from "@granum/core";
+import { type AnyRank, anyRank, bytesOf, requireAnyView, requireOption, scalarsOf, swapBytes } from "../scalars.js";
+import { collect, type Pieces, save, type WriteOptions } from "../sink.js";
+import { chunkBytes } from "../source.js";
+import { copyRuns, describe, magic } from "./records.js";
+
+/** Options of {@link writeNpy}. */
+export interface NpyOptions extends WriteOptions {
+  /** The order of the elements in the file, whatever the view's layout. Default: "C", which is row-major. */
+  readonly order?: "C" | "F";
+  /** Default: "little". */
+  readonly byteOrder?: "little" | "big";
+}
+
+const alignment = 64;
+
+/** In the lowest version that can hold it: 2 is for a long header, and 3 for one that is not ASCII. */
+function headerOf(dictionary: string): Uint8Array {
+  const text = new TextEncoder().encode(dictionary);
+  const asciiVersion = text.length < 2 ** 16 - alignment ? 1 : 2;
+  const version = text.length === dictionary.length ? asciiVersion : 3;
+  const start = magic.length + (version === 1 ? 4 : 6);
+  const header = new Uint8Array(alignment * Math.ceil((start + text.length + 1) / alignment)).fill(0x20);
+  header.set([...Array.from(magic, (character) => character.charCodeAt(0)), version, 0]);
+  new DataView(header.buffer).setUint32(magic.length + 2, header.length - start, true);
+  header.set(text, start);
+  header[header.length - 1] = 0x0a;
+  return header;
+}
+
+function* fileOf(header: Uint8Array, members: ScalarArray[]): Generator<Uint8Array> {
+  yield header;
+  const step = members.reduce((sum, member) => sum + member.BYTES_PER_ELEMENT, 0);
+  const [size, perPiece] = [members[0].length, Math.ceil(chunkBytes / step)];
+  for (let first = 0; first < size; first += perPiece) {
+    const count = Math.min(perPiece, size - first);
+    const piece = new Uint8Array(count * step);
+    let offset = 0;
+    for (const member of members) {
+      const bytes = member.BYTES_PER_ELEMENT;
+      copyRuns(piece.subarray(offset), step, bytesOf(member.subarray(first)), bytes, bytes, count);
+      offset += bytes;
+    }
+    yield piece;
+  }
+}
+
+async function piecesOf(routine: string, source: AnyRank, options: NpyOptions): Promise<Pieces> {
+  const { order = "C", byteOrder = "little" } = options;
+  requireAnyView(routine, "the array", source);
+  requireOption(routine, "order", order, ["C", "F"]);
+  requireOption(routine, "byteOrder", byteOrder, ["little", "big"]);
+  const members = await scalarsOf(order === "F" ? source.transpose() : source);
+  if (byteOrder === "big") members.forEach(swapBytes);
+  const description = describe(source.dtype, byteOrder === "big" ? ">" : "<");
+  const shape = `(${source.extents.join(", ")}${source.rank === 1 ? "," : ""})`;
+  const columnMajor = order === "F" ? "True" : "False";
+  return fileOf(headerOf(`{'descr': ${description}, 'fortran_order': ${columnMajor}, 'shape': ${shape}, }`), members);
+}
+
+/** Writes a view of any dtype, rank, strides and space. */
+export function writeNpy<D extends DType, R extends number>(
+  path: string | URL,
+  source: View<D, R>,
+  options: NpyOptions = {},
+): Promise<void> {
+  return save(path, () => piecesOf("writeNpy", anyRank(source), options), options);
+}
+
+/** The bytes that {@link writeNpy} would write. It works in a browser too. */
+export async function encodeNpy<D extends DType, R extends number>(
+  source: View<D, R>,
+  options: NpyOptions = {},
+): Promise<Uint8Array> {
+  return collect(await piecesOf("encodeNpy", anyRank(source), options), options);
+}

@@ -1,0 +1,100 @@
+// Moves a view's elements to and from typed arrays, one for each scalar member, so that no element becomes an object.
+import {
+  type DType,
+  deepCopy,
+  GranumError,
+  type ScalarArray,
+  toArray,
+  type View,
+  type ViewOptions,
+  view,
+} from "@granum/core";
+import { isView } from "../common/index.js";
+
+export type AnyRank = View<DType, number>;
+
+export const anyRank = (source: unknown): AnyRank => source as AnyRank;
+
+const arrayClasses = {
+  i8: Int8Array,
+  u8: Uint8Array,
+  i16: Int16Array,
+  u16: Uint16Array,
+  i32: Int32Array,
+  u32: Uint32Array,
+  i64: BigInt64Array,
+  u64: BigUint64Array,
+  f32: Float32Array,
+  f64: Float64Array,
+};
+
+export function newScalars(dtype: DType, length: number): ScalarArray {
+  return new arrayClasses[dtype.name as keyof typeof arrayClasses](length);
+}
+
+export function bytesOf(scalars: ArrayBufferView): Uint8Array {
+  return new Uint8Array(scalars.buffer, scalars.byteOffset, scalars.byteLength);
+}
+
+/** Changes the byte order of each scalar, in place. */
+export function swapBytes(scalars: ScalarArray): void {
+  const [bytes, size] = [bytesOf(scalars), scalars.BYTES_PER_ELEMENT];
+  for (let start = 0; start < bytes.length; start += size) {
+    for (let low = start, high = start + size - 1; low < high; low++, high--) {
+      const byte = bytes[low];
+      bytes[low] = bytes[high];
+      bytes[high] = byte;
+    }
+  }
+}
+
+export function requireAnyView(routine: string, name: string, value: unknown): void {
+  if (!isView(value))
+    throw new GranumError("argument", `${routine}: ${name} is not a view. Make one with view() or viewFrom().`);
+}
+
+/** A window on each scalar member, in order, with a dotted name that starts with `name`. */
+export function membersOf(source: AnyRank, name = ""): { name: string; window: AnyRank }[] {
+  const { fields } = source.dtype;
+  if (!fields) return [{ name, window: source }];
+  return Object.keys(fields).flatMap((key) => membersOf(source.field(key as never) as AnyRank, `${name}.${key}`));
+}
+
+/** A row-major copy of each member. */
+export function scalarsOf(source: AnyRank): Promise<ScalarArray[]> {
+  return Promise.all(membersOf(source).map(({ window }) => toArray(window) as Promise<ScalarArray>));
+}
+
+/** `scalarsAt` gives each member's scalars, or nothing for zeros. */
+export function viewOfScalars(
+  label: string,
+  dtype: DType,
+  extents: readonly number[],
+  { columnMajor, ...options }: ViewOptions & { columnMajor?: boolean },
+  scalarsAt: (member: number) => ScalarArray | undefined,
+): AnyRank {
+  const target = view(label, dtype, extents, options) as AnyRank;
+  try {
+    for (const [member, { window }] of membersOf(columnMajor ? target.transpose() : target).entries()) {
+      const scalars = scalarsAt(member);
+      if (scalars) void deepCopy(window, scalars);
+    }
+    return target;
+  } catch (error) {
+    target.dispose();
+    throw error;
+  }
+}
+
+/** Text that reads back as the same number. */
+export function spell(value: number | bigint): string {
+  if (typeof value === "bigint" || Number.isFinite(value)) return Object.is(value, -0) ? "-0" : String(value);
+  if (Number.isNaN(value)) return "nan";
+  return value > 0 ? "inf" : "-inf";
+}
+
+export function requireOption(routine: string, name: string, value: string, choices: readonly string[]): void {
+  if (choices.includes(value)) return;
+  const list = choices.map((choice) => `"${choice}"`).join(", ");
+  throw new GranumError("argument", `${routine}: ${name} is "${String(value)}", but must be one of ${list}.`);
+}
