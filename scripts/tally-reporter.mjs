@@ -16,7 +16,7 @@ export default class TallyReporter {
           tally[state]++;
           continue;
         }
-        const unexpected = Boolean(process.env.CI) && !excusable.test(`${test.fullName} ${note}`);
+        const unexpected = Boolean(process.env.GRANUM_CI) && !excusable.test(`${test.fullName} ${note}`);
         if (unexpected) tally.failed++;
         const line = `${unexpected ? "FAILED, as CI may not skip" : "Skipped"}: ${note ?? test.fullName}`;
         skips.set(line, (skips.get(line) ?? 0) + 1);

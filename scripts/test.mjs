@@ -1,5 +1,5 @@
 // `npm test`: installs, lints, checks types, builds and tests, and ends with "N passed, N failed".
-// With arguments it only builds, and passes them to vitest.
+// With arguments it only builds, and passes them to vitest. Without, it leaves the *.long.test.ts files to CI.
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -37,7 +37,8 @@ useSoftwareGpuIfNeeded();
 
 const words = process.argv.slice(2);
 if (words.length === 0) ["lint", "typecheck", "build"].forEach(check);
-vitest(process.execPath, words);
+const tier = words.length > 0 || process.env.GRANUM_CI ? [] : ["--exclude", "**/*.long.test.ts"];
+vitest(process.execPath, [...tier, ...words]);
 // What differs between Node's versions is how modules load and what the engine offers, so a second one runs only that.
 const secondNode = process.env.GRANUM_SECOND_NODE;
 if (secondNode) vitest(secondNode, ["packages/plugin", "packages/cli", "test/routes", "test/main-job"]);

@@ -39,7 +39,7 @@ async function start(name: TestSpaceName): Promise<string | undefined> {
   } catch (error) {
     const absent = name === "native" || name === "webgpu" || name === "cuda";
     // Naming cuda asks for it, and CI has everything else.
-    const required = name === "cuda" ? selected() !== spaceNames : Boolean(process.env.CI);
+    const required = name === "cuda" ? selected() !== spaceNames : Boolean(process.env.GRANUM_CI);
     if (!absent || required || (error as { code?: string }).code !== "space") throw error;
     return `${name === "cuda" ? "needs a real GPU with CUDA" : `${name} is absent`}: ${(error as Error).message}`;
   }

@@ -5,7 +5,7 @@ import { create } from "webgpu";
 
 const started = await webgpu().catch((error: Error) => error);
 if (started instanceof Error) {
-  if (process.env.CI) throw started;
+  if (process.env.GRANUM_CI) throw started;
   console.warn(`Skipping the WebGPU tests. ${started.message}`);
 }
 
