@@ -31,9 +31,7 @@ export function scalarReader<D extends DType>(
   }
   const known = hostScalar(scalar);
   if (!known || (known.im !== 0 && !math.isComplex)) {
-    const wanted = math.isComplex
-      ? "a number, a complex number { re, im }"
-      : `a real number, as ${dtype.name} is real,`;
+    const wanted = math.isComplex ? "a number, a complex number { re, im }" : `a number, as ${dtype.name} is real,`;
     throw new GranumError("argument", `${routine}: ${name} must be ${wanted} or a rank-0 view.`);
   }
   const { re, im } = known;

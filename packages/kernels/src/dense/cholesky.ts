@@ -1,0 +1,163 @@
+// The Cholesky factorisation of a symmetric or Hermitian positive definite matrix, by halving.
+import { ALL, parallelFor, type View } from "@granum/core";
+import { multiply } from "../blas/level3/gemm.js";
+import { applyTriangle } from "../blas/level3/triangular.js";
+import { elementReader, operandOf, type Span } from "../blas/operands.js";
+import { isLower, splitPoint, type Triangle, triangleOf } from "../blas/triangles.js";
+import {
+  arithmeticOf,
+  Call,
+  type Field,
+  limitsOf,
+  type RoutineOptions,
+  requireSeparate,
+  requireSquare,
+} from "../common/index.js";
+import {
+  copyInto,
+  copyLower,
+  diagonalBlock,
+  firstWhere,
+  hermitianCopy,
+  type Matrix,
+  numericError,
+  requireFinite,
+  requireNoOverflow,
+  rightHandSides,
+  workingCopy,
+} from "./working.js";
+
+const leafSize = 32;
+/** An update this small is made on the whole square, as the upper half is never read. */
+const largestSquareUpdate = 256;
+
+function halves(size: number): [Span, Span] {
+  const middle = splitPoint(size, leafSize);
+  return [
+    [0, middle],
+    [middle, size],
+  ];
+}
+
+/** A pivot that is not positive leaves 0 on the diagonal. */
+function factorLeaf<D extends Field>(call: Call, A: Matrix<D>): void {
+  const math = arithmeticOf(A.dtype);
+  const [size] = A.extents;
+  parallelFor(call.label, call.teams(1), (team) => {
+    for (let j = 0; j < size; j++) {
+      team.parallelFor(j, size, (i) => {
+        let rest = A[i][j];
+        for (let k = 0; k < j; k++) rest = math.mulAdd(math.neg(A[i][k]), math.conj(A[j][k]), rest);
+        A[i][j] = rest;
+      });
+      const pivot = math.re(A[j][j]);
+      const root = pivot > 0 ? Math.sqrt(pivot) : 0;
+      team.parallelFor(j, size, (i) => {
+        A[i][j] = i === j || root === 0 ? math.of(root, 0) : math.shrink(A[i][j], root);
+      });
+    }
+  });
+}
+
+/** Takes `L L^H` from the lower triangle of `A`. */
+function downdate<D extends Field>(call: Call, L: Matrix<D>, A: Matrix<D>): void {
+  const [size] = A.extents;
+  const subtract = (rows: Span, columns: Span): void =>
+    multiply(
+      call,
+      -1,
+      operandOf(L.subview(rows, ALL)),
+      operandOf(L.subview(columns, ALL), "H"),
+      1,
+      A.subview(rows, columns),
+    );
+  if (size <= largestSquareUpdate) {
+    subtract([0, size], [0, size]);
+    return;
+  }
+  const [first, second] = halves(size);
+  subtract(second, first);
+  for (const span of [first, second]) downdate(call, L.subview(span, ALL), diagonalBlock(A, span));
+}
+
+function factorBlock<D extends Field>(call: Call, A: Matrix<D>): void {
+  if (A.extents[0] <= leafSize) {
+    factorLeaf(call, A);
+    return;
+  }
+  const [first, second] = halves(A.extents[0]);
+  const [corner, below, rest] = [diagonalBlock(A, first), A.subview(second, first), diagonalBlock(A, second)];
+  factorBlock(call, corner);
+  const conjugate = arithmeticOf(A.dtype).isComplex;
+  applyTriangle(call, { matrix: corner, conjugate, lower: true, unit: false }, below.transpose(), true);
+  downdate(call, below, rest);
+  factorBlock(call, rest);
+}
+
+/** Gives `L` in the lower triangle of a temporary. */
+async function factor<D extends Field>(call: Call, lower: boolean, A: Matrix<D>): Promise<Matrix<D>> {
+  const math = arithmeticOf(A.dtype);
+  const L = hermitianCopy(call, A, lower);
+  await requireFinite(call, L, A);
+  factorBlock(call, L);
+  const noise = 2 * limitsOf(A.dtype).epsilon;
+  const row = await firstWhere(call, A.extents[0], (j: number): boolean => {
+    "use kernel";
+    const root = math.re(L[j][j]);
+    return !(root > 0 && root * root > noise * math.re(A[j][j]));
+  });
+  if (row < 0) return L;
+  const problem = `is not positive definite in ${A.dtype.name}: the pivot of row ${row} is not above the rounding error.`;
+  throw numericError(call, A, `${problem} gesv solves other systems.`);
+}
+
+function substitute<D extends Field>(call: Call, uplo: Triangle, factor: Matrix<D>, X: Matrix<D>): void {
+  for (const mode of isLower(call.routine, uplo) ? (["N", "H"] as const) : (["H", "N"] as const))
+    applyTriangle(call, triangleOf(call.routine, uplo, mode, "N", factor), X, true);
+}
+
+/**
+ * Overwrites one triangle of a positive definite `A` with its factor: `A = L L^H`, or `A = U^H U`. The other triangle
+ * is neither read nor written. Any other `A` is a "numeric" error, and is left as it was.
+ */
+export async function potrf<D extends Field>(uplo: Triangle, A: View<D, 2>, options?: RoutineOptions): Promise<void> {
+  requireSquare("potrf", "A", A);
+  const lower = isLower("potrf", uplo);
+  return new Call("potrf", A, options).run(async (call) => {
+    const L = await factor(call, lower, A);
+    copyLower(call, lower ? A : A.transpose(), elementReader({ matrix: L, conjugate: !lower }));
+  });
+}
+
+/** Sets `B` to the solution of `A X = B`, from what `potrf` made of `A`. It makes no round trip to the host. */
+export function potrs<D extends Field>(
+  uplo: Triangle,
+  factor: View<D, 2>,
+  B: View<D> | View<D, 2>,
+  options?: RoutineOptions,
+): void {
+  requireSquare("potrs", "factor", factor);
+  const X = rightHandSides("potrs", factor, B);
+  requireSeparate("potrs", factor, B);
+  substitute(new Call("potrs", B, options), uplo, factor, X);
+}
+
+/** Sets `B` to the solution of `A X = B`, for a positive definite `A`, of which one triangle is read. */
+export async function posv<D extends Field>(
+  uplo: Triangle,
+  A: View<D, 2>,
+  B: View<D> | View<D, 2>,
+  options?: RoutineOptions,
+): Promise<void> {
+  requireSquare("posv", "A", A);
+  const lower = isLower("posv", uplo);
+  const target = rightHandSides("posv", A, B);
+  return new Call("posv", B, options).run(async (call) => {
+    const X = workingCopy(call, "X", target);
+    const L = await factor(call, lower, A);
+    await requireFinite(call, X, B);
+    substitute(call, "L", L, X);
+    await requireNoOverflow(call, X, A);
+    copyInto(target, X);
+  });
+}

@@ -1,0 +1,88 @@
+// Householder reflectors in LAPACK's form. H = I - tau v v^H, where v starts with a 1 that is not stored, and the
+// rest of it lies in a column below the diagonal. Q is the product of a matrix's reflectors, from first to last.
+import { ALL, type Element, isSinglePrecision, parallelFor, type Team, type View } from "@granum/core";
+import { multiply } from "../blas/level3/gemm.js";
+import { operandOf, type Span } from "../blas/operands.js";
+import { teamNrm2 } from "../blas/team.js";
+import { arithmeticOf, type Call, type Field } from "../common/index.js";
+import { assign, type Matrix, workspace } from "./working.js";
+
+export interface Reflectors<D extends Field> {
+  readonly vectors: Matrix<D>;
+  readonly tau: View<D>;
+}
+
+/** This many reflectors are applied at once, as matrix products. */
+export const blockSize = 32;
+
+/** Gives tau such that H^H takes `x` to a real multiple of (1, 0, ...). `x` becomes that multiple, and then v. */
+export function makeReflector<D extends Field>(team: Team, x: View<D>): Element<D> {
+  "use kernel";
+  const math = arithmeticOf(x.dtype);
+  const tail = teamNrm2(team, x.subview([1, x.size]));
+  const head = x[0];
+  const length = Math.hypot(math.abs(head), tail);
+  // A subnormal length is too coarse to give a unitary H, and what it measures is as good as 0.
+  const isDone = (tail === 0 && math.im(head) === 0) || length < (isSinglePrecision() ? 2 ** -126 : 2 ** -1022);
+  const beta = math.re(head) < 0 ? length : -length;
+  const tau = isDone ? math.zero() : math.sub(math.one(), math.shrink(head, beta));
+  team.parallelFor(x.size, (i) => {
+    if (!isDone) x[i] = i === 0 ? math.of(beta, 0) : math.div(math.shrink(x[i], -beta), tau);
+  });
+  return tau;
+}
+
+/** The upper triangular T for which the reflectors' product is I - V T V^H. */
+function couplingOf<D extends Field>(call: Call, V: Matrix<D>, tau: View<D>): Matrix<D> {
+  const math = arithmeticOf(V.dtype);
+  const count = tau.size;
+  const [overlaps, T] = ["overlaps", "T"].map((name) => workspace(call, name, V.dtype, count, count));
+  multiply(call, 1, operandOf(V, "H"), operandOf(V), 0, overlaps);
+  parallelFor(call.label, call.range(count), (i) => {
+    for (let j = 0; j < count; j++) {
+      let sum = math.zero();
+      for (let k = i; k < j; k++) sum = math.mulAdd(T[i][k], overlaps[k][j], sum);
+      T[i][j] = i === j ? tau[j] : math.neg(math.mul(sum, tau[j]));
+    }
+  });
+  return T;
+}
+
+/** Multiplies `C` from the left by the product of the reflectors [begin, end), or by its adjoint. */
+export function reflectBlock<D extends Field>(
+  outer: Call,
+  mode: "N" | "H",
+  { vectors, tau }: Reflectors<D>,
+  [begin, end]: Span,
+  C: Matrix<D>,
+): void {
+  if (C.size === 0) return;
+  const math = arithmeticOf(C.dtype);
+  const rows: Span = [begin, C.extents[0]];
+  const stored = vectors.subview(rows, [begin, end]);
+  const target = C.subview(rows, ALL);
+  outer.step((call) => {
+    const V = assign(call, workspace(call, "V", C.dtype, ...stored.extents), (i: number, j: number): Element<D> => {
+      "use kernel";
+      return i > j ? stored[i][j] : math.of(i === j ? 1 : 0, 0);
+    });
+    const T = couplingOf(call, V, tau.subview([begin, end]));
+    const [parts, weights] = ["parts", "weights"].map((name) =>
+      workspace(call, name, C.dtype, end - begin, C.extents[1]),
+    );
+    multiply(call, 1, operandOf(V, "H"), operandOf(target), 0, parts);
+    multiply(call, 1, operandOf(T, mode), operandOf(parts), 0, weights);
+    multiply(call, -1, operandOf(V), operandOf(weights), 1, target);
+  });
+}
+
+export function blocksOf(count: number): Span[] {
+  const starts = Array.from({ length: Math.ceil(count / blockSize) }, (_, block) => block * blockSize);
+  return starts.map((begin) => [begin, Math.min(begin + blockSize, count)]);
+}
+
+/** Sets `C` to `Q C`, or to `Q^H C`. */
+export function reflect<D extends Field>(call: Call, mode: "N" | "H", Q: Reflectors<D>, C: Matrix<D>): void {
+  const blocks = blocksOf(Q.tau.size);
+  for (const block of mode === "N" ? blocks.reverse() : blocks) reflectBlock(call, mode, Q, block, C);
+}

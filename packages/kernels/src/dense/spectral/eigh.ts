@@ -1,0 +1,61 @@
+// The eigenvalues and eigenvectors of a symmetric or Hermitian matrix.
+import { ALL, type View } from "@granum/core";
+import { isLower, type Triangle } from "../../blas/triangles.js";
+import { Call, type Field, limitsOf, type Real, type RoutineOptions, requireSquare } from "../../common/index.js";
+import { reflect } from "../reflectors.js";
+import { hermitianCopy, type Matrix, normalise, resultOf } from "../working.js";
+import { Basis } from "./basis.js";
+import { tridiagonalise } from "./condense.js";
+import { iterateTridiagonal } from "./iterate.js";
+import { ascending, requireConverged, valuesView } from "./values.js";
+
+/** Options for {@link eigh} and {@link eigvalsh}. */
+export interface EigenOptions extends RoutineOptions {
+  /** The triangle that is read. Default: "L". */
+  readonly uplo?: Triangle;
+}
+
+async function decompose<D extends Field>(
+  call: Call,
+  A: Matrix<D>,
+  uplo: Triangle,
+  wantsVectors: boolean,
+): Promise<{ values: View<Real>; vectors?: Matrix<D> }> {
+  const [size] = A.extents;
+  const work = hermitianCopy(call, A, isLower(call.routine, uplo));
+  if (size === 0) return { values: valuesView(call, [], A), vectors: work };
+  const unit = await normalise(call, work, A);
+  const { band, Q } = await tridiagonalise(call, work);
+  const basis = wantsVectors ? new Basis(call, A.dtype, size) : undefined;
+  requireConverged(call, iterateTridiagonal(band, limitsOf(A.dtype).epsilon, basis?.rotate), A);
+  const order = ascending(band.diagonal);
+  const values = valuesView(
+    call,
+    order.map((place) => band.diagonal[place] * unit),
+    A,
+  );
+  const vectors = basis?.arranged(order, Array(size).fill(1), size, size);
+  if (vectors) reflect(call, "N", Q, vectors.subview([1, size], ALL));
+  return { values, vectors };
+}
+
+/** The eigenvalues of a symmetric or Hermitian `A`, ascending, and orthonormal eigenvectors as columns. New views. */
+export async function eigh<D extends Field>(
+  A: View<D, 2>,
+  options?: EigenOptions,
+): Promise<{ values: View<Real>; vectors: View<D, 2> }> {
+  requireSquare("eigh", "A", A);
+  return new Call("eigh", A, options).run(async (call) => {
+    const { values, vectors } = await decompose(call, A, options?.uplo ?? "L", true);
+    return { vectors: resultOf(call, "vectors", vectors as Matrix<D>), values: call.keep(values) };
+  });
+}
+
+/** The eigenvalues alone, which is several times quicker than `eigh`. */
+export async function eigvalsh<D extends Field>(A: View<D, 2>, options?: EigenOptions): Promise<View<Real>> {
+  requireSquare("eigvalsh", "A", A);
+  return new Call("eigvalsh", A, options).run(async (call) => {
+    const { values } = await decompose(call, A, options?.uplo ?? "L", false);
+    return call.keep(values);
+  });
+}

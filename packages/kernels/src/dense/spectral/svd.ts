@@ -1,0 +1,124 @@
+// The singular value decomposition, and least squares for a matrix of any rank.
+import { ALL, type Element, GranumError, toArray, type View } from "@granum/core";
+import { multiply } from "../../blas/level3/gemm.js";
+import { operandOf } from "../../blas/operands.js";
+import {
+  arithmeticOf,
+  Call,
+  type Field,
+  limitsOf,
+  type Real,
+  type RoutineOptions,
+  requireOperand,
+} from "../../common/index.js";
+import type { FactorOptions } from "../qr.js";
+import { reflect } from "../reflectors.js";
+import {
+  adjointCopy,
+  asMatrix,
+  assign,
+  identity,
+  type Matrix,
+  normalise,
+  requireFinite,
+  requireNoOverflow,
+  resultOf,
+  rightHandSides,
+  workingCopy,
+  workspace,
+} from "../working.js";
+import { Basis } from "./basis.js";
+import { bidiagonalise } from "./condense.js";
+import { iterateBidiagonal } from "./iterate.js";
+import { ascending, requireConverged, valuesView } from "./values.js";
+
+/** `A = U diag(S) V^H`. `vectors` holds `U` and `V`, if they were wanted. */
+async function decompose<D extends Field>(
+  call: Call,
+  A: Matrix<D>,
+  wanted: "values" | "thin" | "full",
+): Promise<{ S: View<Real>; vectors: Matrix<D>[] }> {
+  const { dtype, extents } = A;
+  const [long, short] = [Math.max(...extents), Math.min(...extents)];
+  if (short === 0) {
+    const vectors = extents.map((extent) => identity(call, dtype, extent, wanted === "full" ? extent : 0));
+    return { S: valuesView(call, [], A), vectors };
+  }
+  const tall = extents[0] === long;
+  const work = (tall ? workingCopy : adjointCopy)(call, "A", A);
+  const unit = await normalise(call, work, A);
+  const { band, Q, P } = await bidiagonalise(call, work);
+  const [left, right] = wanted === "values" ? [] : [new Basis(call, dtype, short), new Basis(call, dtype, short)];
+  requireConverged(call, iterateBidiagonal(band, limitsOf(dtype).epsilon, left?.rotate, right?.rotate), A);
+  const order = ascending(band.diagonal.map((value) => -Math.abs(value)));
+  const S = valuesView(
+    call,
+    order.map((place) => Math.abs(band.diagonal[place]) * unit),
+    A,
+  );
+  if (!left || !right) return { S, vectors: [] };
+  const signs = order.map((place) => (band.diagonal[place] < 0 ? -1 : 1));
+  const U = left.arranged(order, signs, long, wanted === "full" ? long : short);
+  const V = right.arranged(order, Array(short).fill(1), short, short);
+  reflect(call, "N", Q, U);
+  reflect(call, "N", P, V.subview([1, short], ALL));
+  return { S, vectors: tall ? [U, V] : [V, U] };
+}
+
+/** `A = U diag(S) Vt` as new views, with `S` real and descending. For a complex `A`, `Vt` is conjugated too. */
+export async function svd<D extends Field>(
+  A: View<D, 2>,
+  options?: FactorOptions,
+): Promise<{ U: View<D, 2>; S: View<Real>; Vt: View<D, 2> }> {
+  requireOperand("svd", "A", A, 2);
+  return new Call("svd", A, options).run(async (call) => {
+    const { S, vectors } = await decompose(call, A, options?.full ? "full" : "thin");
+    const U = call.copyOf("U", vectors[0]);
+    const Vt = resultOf(call, "Vt", adjointCopy(call, "V", vectors[1]));
+    return { U: call.keep(U), S: call.keep(S), Vt };
+  });
+}
+
+/** The singular values alone, descending, which is several times quicker than `svd`. */
+export async function svdvals<D extends Field>(A: View<D, 2>, options?: RoutineOptions): Promise<View<Real>> {
+  requireOperand("svdvals", "A", A, 2);
+  return new Call("svdvals", A, options).run(async (call) => call.keep((await decompose(call, A, "values")).S));
+}
+
+/** Options for {@link lstsq}. */
+export interface LeastSquaresOptions extends RoutineOptions {
+  /** Singular values up to this share of the largest count as 0. Default: epsilon times the longer side of `A`. */
+  readonly cutoff?: number;
+}
+
+/** The shortest `X` among those that make `|A X - B|` least, as a new view of the rank of `B`, and the rank of `A`. */
+export async function lstsq<D extends Field, Sides extends View<D> | View<D, 2>>(
+  A: View<D, 2>,
+  B: Sides,
+  options?: LeastSquaresOptions,
+): Promise<{ X: Sides; rank: number }> {
+  requireOperand("lstsq", "A", A, 2);
+  const given = rightHandSides("lstsq", A, B);
+  const cutoff = options?.cutoff ?? Math.max(...A.extents) * limitsOf(A.dtype).epsilon;
+  if (typeof cutoff !== "number" || !(cutoff >= 0))
+    throw new GranumError("argument", `lstsq: cutoff is ${String(cutoff)}. Give a number that is at least 0.`);
+  const { shrink } = arithmeticOf(A.dtype);
+  return new Call("lstsq", A, options).run(async (call) => {
+    const sides = workingCopy(call, "B", given);
+    const { S, vectors } = await decompose(call, A, "thin");
+    await requireFinite(call, sides, B);
+    const values = Array.from(await toArray(S));
+    const rank = values.filter((value) => value > cutoff * values[0]).length;
+    const [U, V] = vectors.map((each) => each.subview(ALL, [0, rank]));
+    const parts = workspace(call, "parts", A.dtype, rank, sides.extents[1]);
+    multiply(call, 1, operandOf(U, "H"), operandOf(sides), 0, parts);
+    assign(call, parts, (i: number, j: number): Element<D> => {
+      "use kernel";
+      return shrink(parts[i][j], S[i]);
+    });
+    const X = call.temporary("X", A.dtype, [A.extents[1], ...B.extents.slice(1)]) as unknown as View<D>;
+    multiply(call, 1, operandOf(V), operandOf(parts), 0, asMatrix(X));
+    await requireNoOverflow(call, asMatrix(X), A);
+    return { X: call.keep(X) as Sides, rank };
+  });
+}
