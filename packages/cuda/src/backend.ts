@@ -7,6 +7,7 @@ import { inMiB } from "./device/pool.js";
 import { cannotStart } from "./driver/api.js";
 import { CudaKernel } from "./kernel.js";
 import type { CudaBlock } from "./memory.js";
+import { Cublas } from "./vendor/cublas.js";
 
 /** How to start a Cuda space. */
 export interface CudaOptions {
@@ -47,6 +48,7 @@ export async function createBackend(options: CudaOptions = {}): Promise<Backend>
   const capability = (device.architecture / 10).toFixed(1);
   const memory = inMiB(device.memoryInfo().total);
   const fence = (): Promise<void> => queue.wait(() => undefined);
+  let cublas: Cublas | undefined;
   const backend: Backend<CudaBlock> = {
     name: "Cuda",
     description: `${device.name} (device ${device.index}, compute capability ${capability}, ${memory}); NVRTC ${nvrtc.version}`,
@@ -55,11 +57,16 @@ export async function createBackend(options: CudaOptions = {}): Promise<Backend>
     memory: context.memory,
     sharedMemory: context.managedMemory,
     compile: (kernel) => new CudaKernel(context, kernel),
+    vendorLibrary(): Cublas | undefined {
+      cublas ??= Cublas.load(context);
+      return cublas;
+    },
     fence,
     async close(): Promise<void> {
       try {
         if (device.isUsable) await fence();
       } finally {
+        cublas?.close();
         context.close();
       }
     },

@@ -12,6 +12,7 @@ import { createExecutor, encodeAddresses } from "./executor.js";
 import { adviseHugePages } from "./huge-pages.js";
 import { loadLibrary } from "./library.js";
 import { findToolchain, type Toolchain } from "./toolchain.js";
+import { loadOpenBlas } from "./vendor/openblas.js";
 
 /** Options for {@link native}. */
 export interface NativeOptions {
@@ -57,7 +58,7 @@ export async function createBackend(options: NativeOptions = {}): Promise<Backen
   adviseHugePages();
   // Workers load files by path, so look for the installed package: this code may be part of a bundle.
   const main = createRequire(import.meta.url ?? __filename).resolve("@granum/native");
-  return createCpuBackend({
+  const backend = createCpuBackend({
     name: "Native",
     description: `${toolchain.title}, ${8 * toolchain.machine.vectorBytes}-bit vectors`,
     threads: options.threads,
@@ -67,6 +68,7 @@ export async function createBackend(options: NativeOptions = {}): Promise<Backen
     target: { vectorBytes: toolchain.machine.vectorBytes, native: true },
     build: (program) => build(toolchain, cache, program),
   });
+  return Object.assign(backend, { vendorLibrary: () => loadOpenBlas(backend.concurrency) });
 }
 
 /**

@@ -4,3 +4,4 @@ export type { CreateExecutor, EntryFunction, Executor, ExecutorContext } from ".
 export { type HostBlock, type HostHeap, hostBuffer, hostHeap, hostMemory } from "../memory/host-heap.js";
 export { createSpace } from "../spaces/space.js";
 export type * from "./interface.js";
+export { type BlasGemm, type BlasMatrix, type GemmRequest, offerGemm, type VendorLibrary } from "./vendor.js";

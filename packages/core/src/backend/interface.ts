@@ -1,5 +1,6 @@
 // What an execution space must provide. Unstable: it stands outside the compatibility promise.
 import type { GranumError, Kernel, ViewRecord } from "@granum/compiler";
+import type { VendorLibrary } from "./vendor.js";
 
 /** A backend's own handle on some memory. */
 export interface Block {
@@ -91,6 +92,8 @@ export interface Backend<B extends Block = Block> {
   readonly queues?: boolean;
   /** `kernel` is on machine types. A limit of the device is a `Refusal` with the code "space". */
   compile(kernel: Kernel): CompiledKernel<B>;
+  /** Loads a faster library for this device, if one is installed. It is asked once, when a routine first could use it. */
+  vendorLibrary?(): VendorLibrary<B> | undefined;
   /** Waits for all work, and rejects with the first error that it raised. */
   fence(): Promise<void>;
   /** `finalize` closes the backends that core started by name. A later `initialize` asks for a new one. */

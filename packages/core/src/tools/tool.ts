@@ -21,6 +21,8 @@ export interface KernelEvent {
   /** The execution space that it runs on, in order with that space's other work. */
   readonly queue: ExecutionSpace;
   readonly precision: "f32" | "f64";
+  /** Set where a vendor's routine ran in place of a kernel, such as "OpenBLAS dgemm". */
+  readonly routine?: string;
   /** The innermost region of the code that launched it. */
   readonly region: Region | undefined;
 }

@@ -39,7 +39,7 @@ function filesIn(folder: string): string[] {
 }
 
 /** Folders to try in order. The empty one stands for the system's own search. */
-function usualFolders(): string[] {
+export function usualFolders(): string[] {
   const { CUDA_PATH, CUDA_HOME, CONDA_PREFIX } = process.env;
   const inside = onWindows ? ["bin", "bin/x64", "Library/bin"] : ["lib64", "lib"];
   const under = (roots: (string | undefined)[]): string[] =>

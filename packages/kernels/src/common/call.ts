@@ -20,6 +20,7 @@ import type { RoutineOptions, Scalar } from "./types.js";
 export class Call {
   readonly label: string;
   readonly space: ExecutionSpace;
+  readonly vendor: boolean;
   readonly #temporaries = new Set<Disposable>();
 
   /** `home` is the view or matrix whose space is the default. */
@@ -30,6 +31,7 @@ export class Call {
   ) {
     this.label = options.label ?? routine;
     this.space = options.space ?? home.space;
+    this.vendor = options.vendor ?? true;
   }
 
   get gpu(): boolean {
@@ -104,7 +106,7 @@ export class Call {
 
   /** Runs one step of the routine, whose own temporaries are freed when the step ends. */
   step<R>(work: (call: Call) => R): R {
-    return new Call(this.routine, this, { label: this.label }).run(work);
+    return new Call(this.routine, this, this).run(work);
   }
 
   #free(): void {

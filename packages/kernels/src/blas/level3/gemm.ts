@@ -1,10 +1,12 @@
 // The product of two matrices: its checks, and the choice of a kernel.
 import { ALL, parallelFor, type View } from "@granum/core";
+import { offerGemm } from "@granum/core/backend";
 import {
   arithmeticOf,
   blend,
   Call,
   type Field,
+  hostScalar,
   type Mode,
   type RoutineOptions,
   requireMode,
@@ -77,14 +79,31 @@ export function multiply<D extends Field>(
     }
     const scalars = { alpha: call.scalar("alpha", alpha, C.dtype, C), beta: call.scalar("beta", beta, C.dtype, C) };
     if (C.size === 0) return;
+    const isSmall = C.size * depth <= mostUnpacked;
+    if (!isSmall && ranOnVendor(call, alpha, A, B, beta, C)) return;
     const product: Product<D> = runsAlongRows(C)
       ? { A, B, C, ...scalars }
       : { A: transposed(B), B: transposed(A), C: C.transpose(), ...scalars };
     if (depth === 0) multiplyPlainly(call, { ...product, alpha: arithmeticOf(C.dtype).zero });
     else if (call.gpu) multiplyTiled(call, product);
-    else if (C.size * depth <= mostUnpacked) multiplyPlainly(call, product);
+    else if (isSmall) multiplyPlainly(call, product);
     else multiplyPacked(call, product);
   });
+}
+
+/** A scalar in a view stays with the portable kernels, which read it where it is. */
+function ranOnVendor<D extends Field>(
+  call: Call,
+  a: Scalar<D>,
+  A: Operand<D>,
+  B: Operand<D>,
+  b: Scalar<D>,
+  C: View<D, 2>,
+): boolean {
+  const [alpha, beta] = [hostScalar(a), hostScalar(b)];
+  // Not every library leaves out the product where alpha is 0.
+  if (!call.vendor || !alpha || !beta || (alpha.re === 0 && alpha.im === 0)) return false;
+  return offerGemm(call.space, call.label, { A, B, C, alpha, beta });
 }
 
 function multiplyPlainly<D extends Field>(call: Call, { A, B, C, alpha, beta }: Product<D>): void {

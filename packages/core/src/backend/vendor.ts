@@ -1,0 +1,121 @@
+// Lets a backend offer a vendor's library in place of a portable routine, so that no library of ours names a backend.
+import type { Complex, DType } from "../dtypes/dtype.js";
+import { inKernel } from "../patterns/reporter.js";
+import { Space } from "../spaces/space.js";
+import type { ExecutionSpace } from "../spaces/types.js";
+import { emit, nextEventId, tools } from "../tools/hooks.js";
+import { checkReachable } from "../views/guards.js";
+import { type Window, windowOf } from "../views/record.js";
+import type { View } from "../views/types.js";
+import type { Backend, Block, Launch } from "./interface.js";
+
+/** A column-major matrix, as BLAS takes it. */
+export interface BlasMatrix<B extends Block = Block> {
+  readonly block: B;
+  readonly byteOffset: number;
+  /** The leading dimension, in elements. */
+  readonly leading: number;
+  readonly mode: "N" | "T" | "C";
+}
+
+/** The arguments of BLAS's gemm. */
+export interface BlasGemm<B extends Block = Block> {
+  /** BLAS's letter for f32, f64, c64 or c128. */
+  readonly type: "s" | "d" | "c" | "z";
+  readonly sizes: readonly [rows: number, columns: number, depth: number];
+  /** The real and imaginary parts, in the matrices' precision. */
+  readonly alpha: Float32Array | Float64Array;
+  readonly beta: Float32Array | Float64Array;
+  readonly A: BlasMatrix<B>;
+  readonly B: BlasMatrix<B>;
+  readonly C: BlasMatrix<B>;
+}
+
+export interface VendorLibrary<B extends Block = Block> {
+  /** For kernel events, such as "OpenBLAS". */
+  readonly name: string;
+  /** Takes effect in order with the backend's kernels. */
+  gemm(call: BlasGemm<B>, timed: Launch["timed"]): void;
+}
+
+interface Factor {
+  readonly matrix: View<DType, 2>;
+  readonly conjugate: boolean;
+}
+
+/** `C = alpha A B + beta C`, with shapes that fit and no extent of 0. */
+export interface GemmRequest {
+  readonly A: Factor;
+  readonly B: Factor;
+  readonly C: View<DType, 2>;
+  readonly alpha: Complex;
+  readonly beta: Complex;
+}
+
+const blasTypes: Readonly<Record<string, BlasGemm["type"]>> = { f32: "s", f64: "d", c64: "c", c128: "z" };
+const libraries = new WeakMap<Backend, VendorLibrary | undefined>();
+
+/** The matrix, or with `flip` its transpose, if BLAS can describe its strides. */
+function describe({ matrix, conjugate }: Factor, flip: boolean): BlasMatrix | undefined {
+  const { element, extents, strides, allocation, byteOffset } = windowOf(matrix, "A matrix");
+  if (element.pitch !== matrix.dtype.bytes) return undefined;
+  const [down, across] = flip ? [1, 0] : [0, 1];
+  const place = { block: allocation.block, byteOffset };
+  if (!conjugate && strides[down] === 1 && strides[across] >= extents[down])
+    return { ...place, leading: strides[across], mode: "N" };
+  if (strides[across] === 1 && strides[down] >= extents[across])
+    return { ...place, leading: strides[down], mode: conjugate ? "C" : "T" };
+  return undefined;
+}
+
+function inBlasTerms({ A, B, C, alpha, beta }: GemmRequest): BlasGemm | undefined {
+  // A row-major C is the column-major result of the transposed product.
+  const flip = C.strides[0] !== 1;
+  const factors = [...(flip ? [B, A] : [A, B]), { matrix: C, conjugate: false }];
+  const [left, right, result] = factors.map((factor) => describe(factor, flip));
+  if (!left || !right || result?.mode !== "N") return undefined;
+  const type = blasTypes[C.dtype.name];
+  const Parts = type === "s" || type === "c" ? Float32Array : Float64Array;
+  const sizes = [C.extents[flip ? 1 : 0], C.extents[flip ? 0 : 1], A.matrix.extents[1]] as const;
+  const scalars = { alpha: Parts.of(alpha.re, alpha.im), beta: Parts.of(beta.re, beta.im) };
+  return { type, sizes, ...scalars, A: left, B: right, C: result };
+}
+
+/** Does for a vendor's routine what a launch does for a kernel. */
+function launchForeign(space: Space, windows: readonly Window[], run: () => void): void {
+  for (const window of windows) checkReachable(window, space);
+  if (space.running.queues) {
+    const ticket = space.enqueue();
+    for (const window of windows) window.allocation.lease.usedBy(space, ticket);
+  }
+  run();
+}
+
+/**
+ * Hands a product to the space's vendor library, and gives whether it took it. It does not if there is none, if BLAS
+ * cannot describe the strides, or if GRANUM_VENDOR is 0.
+ */
+export function offerGemm(space: ExecutionSpace, label: string, request: GemmRequest): boolean {
+  if (!(space instanceof Space)) return false;
+  const { backend } = space.running;
+  if (!backend.vendorLibrary || globalThis.process?.env.GRANUM_VENDOR === "0") return false;
+  const call = inBlasTerms(request);
+  if (call && !libraries.has(backend)) libraries.set(backend, backend.vendorLibrary());
+  const library = libraries.get(backend);
+  if (!call || !library) return false;
+
+  const audience = tools;
+  const precision = call.alpha instanceof Float32Array ? "f32" : "f64";
+  const routine = `${library.name} ${call.type}gemm`;
+  const event = { id: nextEventId(), label, pattern: "for", space: space.name, precision, routine } as const;
+  const end = (seconds: number): void => emit("endKernel", { ...event, seconds }, audience);
+  const windows = [request.A.matrix, request.B.matrix, request.C].map((matrix) => windowOf(matrix, "A matrix"));
+  emit("beginKernel", event, audience);
+  try {
+    launchForeign(space, windows, () => library.gemm(call, audience.some((tool) => tool.endKernel) ? end : undefined));
+  } catch (error) {
+    end(0);
+    throw inKernel(error, label);
+  }
+  return true;
+}
