@@ -3,7 +3,9 @@ import type { Complex, DType } from "../dtypes/dtype.js";
 import { inKernel } from "../patterns/reporter.js";
 import { Space } from "../spaces/space.js";
 import type { ExecutionSpace } from "../spaces/types.js";
-import { emit, nextEventId, tools } from "../tools/hooks.js";
+import { call as callHook, emit, listeners, nextEventId } from "../tools/hooks.js";
+import { currentRegion } from "../tools/nesting.js";
+import type { KernelEvent, LaunchDetails } from "../tools/tool.js";
 import { checkReachable } from "../views/guards.js";
 import { type Window, windowOf } from "../views/record.js";
 import type { View } from "../views/types.js";
@@ -81,6 +83,26 @@ function inBlasTerms({ A, B, C, alpha, beta }: GemmRequest): BlasGemm | undefine
   return { type, sizes, ...scalars, A: left, B: right, C: result };
 }
 
+/** What a profiler would otherwise learn from the compiler. */
+function detailsOf({ label, space, precision, routine }: KernelEvent, { A, B, C, beta }: GemmRequest): LaunchDetails {
+  const parts = C.dtype.bytes / (precision === "f32" ? 4 : 8);
+  const read = A.matrix.size + B.matrix.size + (beta.re === 0 && beta.im === 0 ? 0 : C.size);
+  const note = `${routine} ran in place of a kernel`;
+  const summary = (): string => `Kernel ${JSON.stringify(label)} on ${space}\n  ${note}`;
+  return {
+    estimate: () => ({
+      loads: read * parts,
+      stores: C.size * parts,
+      bytes: (read + C.size) * C.dtype.bytes,
+      flops: 2 * parts ** 2 * C.size * A.matrix.extents[1],
+      basis: "counted",
+      caveats: [],
+      strided: [],
+    }),
+    explain: () => ({ label, space, precision, notes: [note], checks: [], ir: "", code: "", toString: summary }),
+  };
+}
+
 /** Does for a vendor's routine what a launch does for a kernel. */
 function launchForeign(space: Space, windows: readonly Window[], run: () => void): void {
   for (const window of windows) checkReachable(window, space);
@@ -104,18 +126,28 @@ export function offerGemm(space: ExecutionSpace, label: string, request: GemmReq
   const library = libraries.get(backend);
   if (!call || !library) return false;
 
-  const audience = tools;
-  const precision = call.alpha instanceof Float32Array ? "f32" : "f64";
-  const routine = `${library.name} ${call.type}gemm`;
-  const event = { id: nextEventId(), label, pattern: "for", space: space.name, precision, routine } as const;
-  const end = (seconds: number): void => emit("endKernel", { ...event, seconds }, audience);
+  const audience = listeners().filter((tool) => callHook(tool, "wantsKernel", label) !== false);
+  const event: KernelEvent = {
+    id: nextEventId(),
+    label,
+    pattern: "for",
+    space: space.name,
+    queue: space,
+    precision: call.alpha instanceof Float32Array ? "f32" : "f64",
+    routine: `${library.name} ${call.type}gemm`,
+    region: currentRegion(),
+  };
   const windows = [request.A.matrix, request.B.matrix, request.C].map((matrix) => windowOf(matrix, "A matrix"));
-  emit("beginKernel", event, audience);
+  emit("beginKernel", event, audience, detailsOf(event, request));
+  const start = performance.now() / 1000;
+  const end = (seconds: number): void => emit("endKernel", { ...event, start, seconds }, audience);
   try {
     launchForeign(space, windows, () => library.gemm(call, audience.some((tool) => tool.endKernel) ? end : undefined));
   } catch (error) {
     end(0);
     throw inKernel(error, label);
+  } finally {
+    emit("kernelLaunched", event, audience);
   }
   return true;
 }

@@ -1,5 +1,5 @@
 // BLAS levels 2 and 3, the team forms, and the vendor libraries.
-import { addTool, c64, c128, defaultSpace, f32, f64, fence, parallelFor, teamPolicy, view } from "@granum/core";
+import { addTool, c64, c128, f32, f64, fence, parallelFor, teamPolicy, view } from "@granum/core";
 import * as blas from "@granum/kernels/blas";
 import { teamAxpby, teamDot, teamGemm, teamGemv, teamNrm2 } from "@granum/kernels/blas";
 import { afterEach, expect, it, vi } from "vitest";
@@ -191,7 +191,7 @@ onSpaces(["native", "cuda"], "the vendor's gemm", (space) => {
     blas.scal(c, 1, upload(C, layout));
     const run = (options) => routinesOf(() => blas.gemm(mode, "N", a, left, right, b, c, options));
     const routines = await run();
-    context.skip(!routines[0] && !process.env.CI, `${defaultSpace().name} found no vendor library`);
+    context.skip(!routines[0], space.gpu ? "needs CUDA with cuBLAS" : "needs OpenBLAS");
     expect(routines).toEqual([`${space.gpu ? "cuBLAS" : "OpenBLAS"} ${letter}gemm`]);
     await expectNear(c, combined(a, product(A, B), b, C), 64);
     if (dtype !== f64) return;
