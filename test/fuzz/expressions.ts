@@ -98,7 +98,9 @@ export class Expressions {
 
   /** The sign of a zero is not compared, so it is mostly kept from becoming the sign of an infinity. */
   divisor(operand: Tree): Tree {
-    return this.dice.chance(0.5) ? operand : fixed`(${operand} + 0)`;
+    // In f64 a bare capture may count as real, and then its product with 0 keeps a sign that the reference would drop.
+    const unsettled = !this.style.single && operand.type === "whole";
+    return this.dice.chance(0.5) && !unsettled ? operand : fixed`(${operand} + 0)`;
   }
 
   #load(array: ArrayName, scope: Scope, depth: number): Tree {
