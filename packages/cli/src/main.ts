@@ -1,5 +1,6 @@
 // The `granum` command line.
 import { createRequire } from "node:module";
+import { resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { info } from "./info.js";
 import { type RunOptions, run } from "./run.js";
@@ -36,6 +37,7 @@ runningCommand("profile")
   .description("run a file, and write an HTML report on where its time and memory went")
   .option("-o, --output <file>", "where to write the report", "granum-profile.html")
   .action((file: string, words: string[], { output, tool = [], ...options }: RunOptions & { output: string }) => {
+    if (resolve(output) === resolve(file)) fail(`the report would overwrite ${file}. Give -o another name.`);
     const report = `html-report=${output.replaceAll(",", "%2C")}`;
     return run(file, words, { ...options, tool: [...tool, report] }, fail);
   });

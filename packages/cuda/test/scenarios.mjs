@@ -153,10 +153,17 @@ const scenarios = {
   async timing() {
     const seconds = [];
     const remove = addTool({ endKernel: (event) => seconds.push(event.seconds) });
+    // The emulated device runs only when something waits for it.
+    const x = view("x", i32, [1], { space: SharedSpace });
+    await fence();
+    const { data } = x;
+    for (let k = 0; k < 3; k++) parallelFor("count", 1, (i) => void x.atomicAdd(i, 1));
+    assert.deepEqual([data[0], seconds], [0, []]);
     await parallelReduce("timed", 1000, (i) => i);
     remove();
-    assert.equal(seconds.length, 1);
-    assert.ok(seconds[0] > 0);
+    assert.equal(data[0], 3);
+    assert.equal(seconds.filter((each) => each > 0).length, 4);
+    x.dispose();
   },
 
   /** The emulated card has 256 MiB. */

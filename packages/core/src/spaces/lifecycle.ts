@@ -7,7 +7,7 @@ import { forgetArena } from "../memory/arena.js";
 import { hostHeapCapacity, sizeHostHeap } from "../memory/host-heap.js";
 import { checkChoice, checkOptions } from "../options.js";
 import { formatBytes, messageOf, show } from "../text.js";
-import { addTool, checkTool, finalizeTools, forgetAnnotations, listeners } from "../tools/hooks.js";
+import { addTool, checkTool, finalizeTools, forgetAnnotations, ignoreNamedTools, listeners } from "../tools/hooks.js";
 import type { Tool } from "../tools/tool.js";
 import { builtInSpace, currentHostSpace, currentSpace, serial, setCurrentSpace, threads } from "./defaults.js";
 import { checkSpaceName, checkThreads, chosen, spaceFromEnvironment, threadsFromEnvironment } from "./settings.js";
@@ -20,7 +20,7 @@ export interface InitializeOptions {
   space?: SpaceName | ExecutionSpace;
   /** For Threads and Native. Without it: GRANUM_THREADS, or else every core. */
   threads?: number;
-  /** Added to those that GRANUM_TOOLS names. */
+  /** In place of those that GRANUM_TOOLS names. Tools that are running already go on. */
   tools?: readonly Tool[];
   /** The size of HostSpace, which is fixed by the first view or kernel. 16 needs an engine with memory64. */
   hostMemoryGiB?: 4 | 16;
@@ -106,6 +106,7 @@ async function start(options: InitializeOptions): Promise<void> {
     throw new GranumError("argument", `The option "tools" is ${show(newTools)}. Give an array of tools.`);
   }
   newTools.forEach(checkTool);
+  if (options.tools) ignoreNamedTools();
   // A mistake in GRANUM_TOOLS shows before a space is started.
   listeners();
   refuseWhileInUse();

@@ -54,6 +54,11 @@ function setTools(next: readonly Tool[]): void {
   interrupts?.want(wanted);
 }
 
+/** Leaves the tools of GRANUM_TOOLS out of this run, unless they have been loaded. */
+export function ignoreNamedTools(): void {
+  tools = tools.filter((tool) => tool !== unloaded);
+}
+
 /** The tools that an event goes to. The first call loads those of GRANUM_TOOLS, and throws if it cannot. */
 export function listeners(): readonly Tool[] {
   if (tools[0] === unloaded) {

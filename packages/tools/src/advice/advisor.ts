@@ -55,27 +55,25 @@ export function assessment(ceilingsOf: CeilingSource): Collector<AdvisorReport> 
 }
 
 const signs = { counted: "", assumed: "~", partial: ">" };
-const giga = (rate: number): string => figure(rate / 1e9);
+const giga = (rate: number): string => figure(Math.round(rate / 1e6) / 1e3);
 
 export const legend = "Rates are estimates. ~ marks a guess at a loop or a branch, and > a loop of unknown length.";
 
 /** The table of kernels, as text. The first two columns are names. */
 export function kernelCells(kernels: readonly KernelRates[]): { heads: string[]; rows: string[][] } {
-  const total = kernels.reduce((sum, { seconds }) => sum + seconds, 0);
   const rows = kernels.map(
     ({ label, space, calls, seconds, basis, bytesPerSecond, flopsPerSecond, ofCeiling, bound }) => [
       label,
       space,
       String(calls),
       duration(seconds),
-      share(seconds, total),
       duration(seconds / Math.max(1, calls)),
       signs[basis] + giga(bytesPerSecond),
       signs[basis] + giga(flopsPerSecond),
       ofCeiling === undefined ? "" : `${signs[basis]}${share(ofCeiling, 1)} of ${bound}`,
     ],
   );
-  return { heads: ["Kernel", "Space", "Calls", "Total", "Share", "Mean", "GB/s", "GFLOP/s", "Ceiling"], rows };
+  return { heads: ["Kernel", "Space", "Calls", "Total", "Mean", "GB/s", "GFLOP/s", "Ceiling"], rows };
 }
 
 export const describeCeilings = ({ space, description, bytesPerSecond, flopsPerSecond }: Ceilings): string =>

@@ -9,6 +9,8 @@ export interface KernelWork {
   /** That of the last launch. */
   precision: "f32" | "f64";
   calls: number;
+  /** Those that ran no longer than a launch takes: 3 us on a CPU, and 10 us on a GPU. */
+  shortCalls: number;
   seconds: number;
   bytes: number;
   flops: number;
@@ -41,6 +43,8 @@ export interface Observations {
 /** Read while the space runs, as it may be closed by the time of the report. */
 export type SpaceFacts = Pick<ExecutionSpace, "name" | "description" | "concurrency" | "capabilities">;
 
+export const shortSeconds = ({ capabilities }: SpaceFacts): number => (capabilities.gpu ? 10e-6 : 3e-6);
+
 const bases = ["counted", "assumed", "partial"];
 const mostRemarks = 16;
 /** Within the host, a smaller copy is a convergence test or the like, and costs next to nothing. */
@@ -58,7 +62,7 @@ function learn(kernel: KernelWork, { basis, caveats, strided }: WorkEstimate): v
 
 export function observer(): { hooks: Tool; observations(): Observations } {
   const kernels = new Tally<{ work: KernelWork; estimate?: WorkEstimate; report?: KernelReport }>((label, space) => {
-    const sums = { calls: 0, seconds: 0, bytes: 0, flops: 0, compiles: 0, compileSeconds: 0 };
+    const sums = { calls: 0, shortCalls: 0, seconds: 0, bytes: 0, flops: 0, compiles: 0, compileSeconds: 0 };
     return { work: { label, space, precision: "f64", ...sums, basis: "counted", caveats: [], strided: [], notes: [] } };
   });
   const copies = new Tally((label) => ({
@@ -92,6 +96,8 @@ export function observer(): { hooks: Tool; observations(): Observations } {
       const estimate = running.get(id);
       running.delete(id);
       work.calls++;
+      const facts = spaces.get(space);
+      if (facts && seconds < shortSeconds(facts)) work.shortCalls++;
       work.seconds += seconds;
       work.bytes += estimate?.bytes ?? 0;
       work.flops += estimate?.flops ?? 0;

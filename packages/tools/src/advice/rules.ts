@@ -1,6 +1,6 @@
 // From measurements and the compiler's notes to plain advice.
 import { duration, quoted, share, size } from "../support/text.js";
-import type { CopyTotal, KernelWork, SpaceFacts } from "./observe.js";
+import { type CopyTotal, type KernelWork, type SpaceFacts, shortSeconds } from "./observe.js";
 
 /** One kernel's estimated rates. Where its `basis` is "partial", they are too low by an unknown factor. */
 export interface KernelRates extends KernelWork {
@@ -32,15 +32,15 @@ export interface Advice {
 /** Kernels with less of the kernels' time get no advice on their code. */
 const leastShare = 0.01;
 const manyLaunches = 100;
-/** A kernel that is shorter costs about as much to launch as to run. */
-const shortSeconds = { gpu: 10e-6, cpu: 3e-6 };
 const manyCopies = 10;
 const manyCompiles = 5;
 const nearCeiling = 0.7;
 
 type Rule = (kernel: KernelRates, space: SpaceFacts["capabilities"]) => string | undefined;
 
-const isAtCeiling = ({ ofCeiling = 0, basis }: KernelRates): boolean => ofCeiling >= nearCeiling && basis !== "partial";
+/** A guess can inflate the arithmetic without limit, but not the bytes, as no view counts for more than its size. */
+const isAtCeiling = ({ ofCeiling = 0, basis, bound }: KernelRates): boolean =>
+  ofCeiling >= nearCeiling && (basis === "counted" || (basis === "assumed" && bound === "memory"));
 
 const codeRules: Partial<Record<Advice["kind"], Rule>> = {
   uncoalesced({ strided }, { gpu }) {
@@ -53,15 +53,11 @@ const codeRules: Partial<Record<Advice["kind"], Rule>> = {
     const reasons = kernel.notes.filter((note) => /not vectorised/i.test(note));
     return gpu || reasons.length === 0 || isAtCeiling(kernel)
       ? undefined
-      : `It runs without SIMD, wholly or in part: ${reasons.join("; ")}.`;
+      : reasons.map((reason) => `${reason[0].toUpperCase()}${reason.slice(1)}.`).join(" ");
   },
   "emulated-f64"({ precision, flops, space }, { nativeF64 }) {
     if (nativeF64 || precision !== "f64" || flops === 0) return undefined;
     return `${space} has no f64, so each operation takes dozens of integer ones. Use f32 views, or the option precision: "f32", if that is accurate enough.`;
-  },
-  "launch-bound"({ calls, seconds }, { gpu }) {
-    if (calls < manyLaunches || seconds / calls >= shortSeconds[gpu ? "gpu" : "cpu"]) return undefined;
-    return `Its ${calls} launches ran ${duration(seconds / calls)} each, about what a launch costs. Fuse it with its neighbours, or move the loop around it into the kernel.`;
   },
   "at-ceiling"(kernel) {
     if (!isAtCeiling(kernel)) return undefined;
@@ -72,6 +68,16 @@ const codeRules: Partial<Record<Advice["kind"], Rule>> = {
     return `It reaches ${share(kernel.ofCeiling ?? 0, 1)} of the ${kernel.bound} ceiling. Further gains come from ${fix}.`;
   },
 };
+
+/** Counts the short launches, since one that was interrupted can outweigh thousands in a mean. */
+function launchAdvice({ label, calls, shortCalls }: KernelRates, space: SpaceFacts, total: number): Advice[] {
+  const short = shortSeconds(space);
+  const seconds = shortCalls * short;
+  if (shortCalls < Math.max(manyLaunches, calls / 2) || seconds < leastShare * total) return [];
+  const fix = "Fuse it with its neighbours, or move the loop around it into the kernel.";
+  const text = `${shortCalls} of its ${calls} launches ran for under ${duration(short)}, which is about what a launch costs. ${fix}`;
+  return [{ kind: "launch-bound", label, seconds, text }];
+}
 
 function compileAdvice({ label, compiles, compileSeconds }: KernelRates): Advice[] {
   if (compiles < manyCompiles) return [];
@@ -105,7 +111,9 @@ export function advise(
   for (const kernel of kernels) {
     const { label, seconds } = kernel;
     const space = spaces.get(kernel.space);
-    if (!space || seconds < leastShare * total) continue;
+    if (!space) continue;
+    advice.push(...launchAdvice(kernel, space, total));
+    if (seconds < leastShare * total) continue;
     for (const [kind, rule] of Object.entries(codeRules)) {
       const text = rule(kernel, space.capabilities);
       if (text) advice.push({ kind: kind as Advice["kind"], label, seconds, text });

@@ -47,7 +47,7 @@ function parse(item: string): { name: string; file: string | undefined } {
       `There is no tool ${quoted(name)}. The tools are: ${Object.keys(makers).join(", ")}.`,
     );
   }
-  const file = rest.join("=").replaceAll("%2C", ",") || undefined;
+  const file = rest.join("=").replaceAll("%2C", ",").replaceAll("%p", String(process.pid)) || undefined;
   if (file && name === "user-timing")
     throw new GranumError("argument", 'user-timing writes no file. Leave out the "=".');
   return { name, file };
@@ -67,14 +67,15 @@ function wrapperFromEnvironment(): (tool: Tool) => Tool {
     });
   }
   return (tool) => {
-    const sampled = sample ? kernelSampler(tool, Number(sample)) : tool;
+    // A launch that the tuner does not see runs untuned.
+    const sampled = sample && !tool.tune ? kernelSampler(tool, Number(sample)) : tool;
     return pattern ? kernelFilter(sampled, pattern) : sampled;
   };
 }
 
 /**
- * The tools of a list such as "kernel-timer,chrome-trace=run.json", where a comma in a file's name is written %2C.
- * GRANUM_TOOLS_FILTER and GRANUM_TOOLS_SAMPLE wrap each of them.
+ * The tools of a list such as "kernel-timer,chrome-trace=run.json", where a comma in a file's name is written %2C,
+ * and %p is the process's id. GRANUM_TOOLS_FILTER wraps each of them, and GRANUM_TOOLS_SAMPLE all but the tuner.
  */
 export function toolsNamed(names: string): Tool[] {
   const items = new Set(names.split(",").map((item) => item.trim()));

@@ -9,6 +9,7 @@ function noFiles(path: string): never {
 
 export const platform: Platform = {
   print: (text) => console.log("%s", text),
+  reserve: noFiles,
   create: noFiles,
   read: noFiles,
   replace: noFiles,

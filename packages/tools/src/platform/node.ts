@@ -1,7 +1,7 @@
 // Tools' surroundings in Node.
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { GranumError } from "@granum/core";
 import envPaths from "env-paths";
 import type { Platform } from "./platform.js";
@@ -15,13 +15,20 @@ function withFile<R>(path: string, action: string, work: () => R): R {
   }
 }
 
+const open = (path: string, flags: string): number =>
+  withFile(path, "write", () => {
+    mkdirSync(dirname(path), { recursive: true });
+    return openSync(path, flags);
+  });
+
 export const platform: Platform = {
   print: (text) => console.error("%s", text),
+  reserve(path) {
+    closeSync(open(path, "a"));
+    return resolve(path);
+  },
   create(path) {
-    const file = withFile(path, "write", () => {
-      mkdirSync(dirname(path), { recursive: true });
-      return openSync(path, "w");
-    });
+    const file = open(path, "w");
     return { append: (text) => writeFileSync(file, text), close: () => closeSync(file) };
   },
   read: (path) => withFile(path, "read", () => (existsSync(path) ? readFileSync(path, "utf8") : undefined)),

@@ -9,7 +9,9 @@ export interface OutputFile {
 export interface Platform {
   /** Where a report's text goes, apart from the program's own output. */
   print(text: string): void;
-  /** Empties the file at once, so that a bad path shows before the run and not after it. */
+  /** For a file that is written at the end: a bad path shows now, and the result outlasts a change of folder. */
+  reserve(path: string): string;
+  /** Empties the file. */
   create(path: string): OutputFile;
   /** Undefined if there is no such file. */
   read(path: string): string | undefined;

@@ -45,8 +45,8 @@ export function reportingTool<Report>(
   describe: (report: Report) => string,
 ): ReportingTool<Report> {
   checkOptions(name, options, outputOptions);
-  const { file, print = platform.print } = options;
-  if (file !== undefined) platform.create(file).close();
+  const { print = platform.print } = options;
+  const file = options.file === undefined ? undefined : platform.reserve(options.file);
   const metadata = new Map<string, string>();
   const format = `granum-${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   const report = (): Report & ReportHeader => ({

@@ -23,6 +23,10 @@ export const size = (bytes: number): string => prettyBytes(bytes, { binary: true
 export const share = (part: number, whole: number): string => `${(whole > 0 ? (100 * part) / whole : 0).toFixed(1)}%`;
 
 const mostRows = 40;
+/** Every row is padded to the longest cell. */
+const longestCell = 100;
+
+const clipped = (text: string): string => (text.length > longestCell ? `${text.slice(0, longestCell - 3)}...` : text);
 
 /** The first `textColumns` are aligned left, and the rest right. */
 export function table(
@@ -31,7 +35,7 @@ export function table(
   textColumns = 1,
 ): string {
   if (rows.length === 0) return "(none)";
-  const cells = rows.slice(0, mostRows).map((row) => row.map((cell) => plain(String(cell))));
+  const cells = rows.slice(0, mostRows).map((row) => row.map((cell) => clipped(plain(String(cell)))));
   const text = markdownTable([heads, ...cells], { align: heads.map((_, k) => (k < textColumns ? "l" : "r")) });
   return rows.length > mostRows ? `${text}\nand ${rows.length - mostRows} more` : text;
 }

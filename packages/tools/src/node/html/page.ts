@@ -8,8 +8,12 @@ declare const Plot: typeof PlotLibrary;
 
 const profile: Profile = JSON.parse(document.getElementById("profile")?.textContent ?? "");
 const width = 1080;
-const margins = { marginLeft: 90, marginRight: 20 };
-const mostRows = 200;
+const frame = { width, marginLeft: 100, marginRight: 20, marginTop: 28, marginBottom: 40, style: { fontSize: "12px" } };
+const fewRows = 12;
+const mostRows = 1000;
+const mostAdvice = 40;
+/** What is less of the whole starts hidden in a table, and stays off the roofline. */
+const leastShare = 0.01;
 const mostDots = 40;
 const palette = ["#4269d0", "#efb118", "#ff725c", "#6cc5b0", "#3ca951", "#ff8ab7", "#a463f2", "#97bbf5", "#9c6b4e"];
 const grey = "#9498a0";
@@ -34,22 +38,50 @@ function section(title: string, ...children: Node[]): HTMLElement {
   return made;
 }
 
-function table({ heads, rows }: TextTable): HTMLElement {
+/** A long table starts with only the rows that matter. */
+function table({ heads, rows, shares }: TextTable, colour = (_label: string): string => "#97bbf5"): HTMLElement {
   if (rows.length === 0) return element("p", "None.");
-  const row = (tag: string, cells: readonly string[]): HTMLElement =>
-    element("tr", ...cells.map((cell) => element(tag, cell)));
-  const body = element("tbody", ...rows.slice(0, mostRows).map((cells) => row("td", cells)));
-  const more = rows.length > mostRows ? [element("p", `And ${rows.length - mostRows} more.`)] : [];
-  return element("div", element("table", element("thead", row("th", heads)), body), ...more);
+  const lines = rows.slice(0, mostRows).map((cells, place) => {
+    const bar = element("i");
+    bar.style.width = `${100 * Math.min(1, shares[place])}%`;
+    bar.style.background = colour(cells[0]);
+    const line = element(
+      "tr",
+      ...cells.map((cell) => element("td", cell)),
+      element("td", `${(100 * shares[place]).toFixed(1)}%`),
+      element("td", bar),
+    );
+    line.hidden = rows.length > fewRows && place >= fewRows / 2 && shares[place] < leastShare;
+    return line;
+  });
+  const head = element("thead", element("tr", ...[...heads, "Share", ""].map((cell) => element("th", cell))));
+  const whole = element("div", element("table", head, element("tbody", ...lines)));
+  whole.className = "table";
+  const hidden = lines.filter((line) => line.hidden);
+  const button = element("button", `Show ${hidden.length} smaller`);
+  button.onclick = () => {
+    for (const line of hidden) line.hidden = false;
+    button.remove();
+  };
+  if (hidden.length > 0) whole.append(button);
+  if (rows.length > mostRows) whole.append(element("p", `And ${rows.length - mostRows} more.`));
+  return whole;
 }
 
 function advice(): HTMLElement {
-  const items = profile.advice.slice(0, mostRows).map(({ kind, label, text }) => {
-    const item = element("li", element("strong", label), element("span", kind), element("p", text));
+  const items = profile.advice.slice(0, mostAdvice).map(({ kind, label, seconds, text }) => {
+    const title = [element("strong", label), element("span", kind), element("small", `${short(seconds * 1e3)} ms`)];
+    const item = element("li", ...title, element("p", text));
     item.className = kind;
     return item;
   });
   return items.length > 0 ? element("ul", ...items) : element("p", "Nothing stands out.");
+}
+
+function colourKey(labels: readonly string[]): Node[] {
+  if (labels.length === 0) return [];
+  const color = { domain: labels, range: labels.map(colourOf), tickFormat: (label: string) => clipped(label, 40) };
+  return [Plot.legend({ color })];
 }
 
 function timelinePlot(from: number, to: number): ReturnType<typeof Plot.plot> {
@@ -60,26 +92,34 @@ function timelinePlot(from: number, to: number): ReturnType<typeof Plot.plot> {
   const pixel = (to - from) / width;
   const bars = ordered.filter((bar) => bar.end >= from && bar.start <= to);
   const [left, right] = [(bar: Bar): number => Math.max(from, bar.start), (bar: Bar): number => Math.min(to, bar.end)];
-  const room = (bar: Bar): number => Math.floor((right(bar) - left(bar)) / pixel / 7);
+  const room = (bar: Bar): number => Math.floor((right(bar) - left(bar)) / pixel / 8);
   const title = ({ label, count, seconds }: Bar): string =>
     `${label}${count > 1 ? ` and ${count - 1} more` : ""}\n${short(seconds * 1e3)} ms`;
   const fill = ({ kind, label }: Bar): string =>
     kind === "kernel" ? colourOf(label) : kind === "region" ? "#c8d7f0" : "#c4c8ce";
-  const place = { x1: left, x2: (bar: Bar) => Math.max(right(bar), left(bar) + pixel / 2), y: "track" };
+  const place = { x1: left, x2: (bar: Bar) => Math.max(right(bar), left(bar) + pixel), y: "track" };
+  const marks = profile.marks.filter(({ time }) => time >= from && time <= to);
+  const roomy = marks.filter(({ time }, place) => place === 0 || time - marks[place - 1].time > 120 * pixel);
   return Plot.plot({
-    width,
-    height: 50 + 28 * tracks.length,
-    ...margins,
-    marginBottom: 36,
+    ...frame,
+    height: 70 + 30 * tracks.length,
     x: { domain: [from, to], label: "seconds", grid: true },
     y: { domain: tracks, label: null },
     color: { type: "identity" },
     marks: [
-      Plot.barX(bars, { ...place, fill, insetRight: 0.2 }),
+      Plot.barX(bars, { ...place, fill }),
       Plot.text(
         bars.filter((bar) => room(bar) >= 4),
         { x: left, y: "track", text: (bar) => clipped(bar.label, room(bar)), textAnchor: "start", dx: 3 },
       ),
+      Plot.ruleX(marks, { x: "time", stroke: "#cf222e", strokeDasharray: "3 2" }),
+      Plot.text(roomy, {
+        x: "time",
+        text: ({ label }) => clipped(label, 16),
+        frameAnchor: "top",
+        dy: -14,
+        fill: "#cf222e",
+      }),
       Plot.tip(bars, Plot.pointer({ ...place, title, maxRadius: width })),
     ],
   });
@@ -107,11 +147,9 @@ function timeline(): HTMLElement {
   }
   holder.ondblclick = () => show(0, end);
   show(0, end);
-  const key =
-    leading.length > 0 ? [Plot.legend({ color: { domain: leading, range: palette.slice(0, leading.length) } })] : [];
   return element(
     "div",
-    ...key,
+    ...colourKey(leading),
     holder,
     element("p", "Drag to zoom in, and double-click to zoom out. In a long run, neighbours share a bar."),
   );
@@ -129,10 +167,8 @@ function memoryPlot(): Node {
   ]);
   const curve = "step-after";
   return Plot.plot({
-    width,
+    ...frame,
     height: 240,
-    ...margins,
-    marginBottom: 36,
     x: { domain: [0, end], label: "seconds" },
     y: { label: "MiB", grid: true, nice: true },
     color: { legend: true },
@@ -144,8 +180,10 @@ function memoryPlot(): Node {
 }
 
 function roofline({ space, bytesPerSecond, flopsPerSecond }: Ceilings): HTMLElement {
-  const dots = profile.kernels
-    .filter((each) => each.space === space && each.flopsPerSecond > 0 && each.bytes > 0)
+  const ran = profile.kernels.filter((each) => each.space === space);
+  const total = ran.reduce((sum, { seconds }) => sum + seconds, 0);
+  const dots = ran
+    .filter((each) => each.flopsPerSecond > 0 && each.bytes > 0 && each.seconds >= leastShare * total)
     .slice(0, mostDots);
   const x = ({ flops, bytes }: KernelRates): number => flops / bytes;
   const y = (kernel: KernelRates): number => kernel.flopsPerSecond / 1e9;
@@ -159,6 +197,19 @@ function roofline({ space, bytesPerSecond, flopsPerSecond }: Ceilings): HTMLElem
     })),
   );
   const heights = [...roofs.map(({ rate }) => rate), ...dots.map(y)];
+  const [low, high] = [Math.min(...heights) / 2, Math.max(...heights) * 3];
+  // A name is left out where it would run into another dot, and the key and the tip then give it.
+  const crowds = (named: KernelRates, other: KernelRates): boolean => {
+    const across = Math.log(x(other) / x(named)) / Math.log(most / least);
+    return (
+      other !== named &&
+      across >= 0 &&
+      across < 0.12 &&
+      Math.abs(Math.log(y(other) / y(named))) < 0.04 * Math.log(high / low)
+    );
+  };
+  const named = dots.filter((each) => !dots.some((other) => crowds(each, other)));
+  const roofNames = roofs.filter(({ at }) => at === most).sort((a, b) => b.rate - a.rate);
   const title = (each: KernelRates): string =>
     [
       each.label,
@@ -167,14 +218,12 @@ function roofline({ space, bytesPerSecond, flopsPerSecond }: Ceilings): HTMLElem
     ].join("\n");
   const colour = ({ label }: KernelRates): string => colourOf(label);
   const plot = Plot.plot({
-    width,
+    ...frame,
     height: 400,
-    ...margins,
-    marginBottom: 36,
     x: { type: "log", domain: [least, most], label: "FLOP per byte", grid: true, ticks: 6, tickFormat: "~g" },
     y: {
       type: "log",
-      domain: [Math.min(...heights) / 2, Math.max(...heights) * 2],
+      domain: [low, high],
       label: "GFLOP/s",
       grid: true,
       ticks: 5,
@@ -183,15 +232,12 @@ function roofline({ space, bytesPerSecond, flopsPerSecond }: Ceilings): HTMLElem
     color: { type: "identity" },
     marks: [
       Plot.line(roofs, { x: "at", y: "rate", z: "precision", stroke: "#57606a" }),
-      Plot.text(
-        roofs.filter(({ at }) => at === most),
-        {
-          x: "at",
-          y: "rate",
-          text: ({ precision, rate }) => `${precision}: ${short(rate)} GFLOP/s`,
-          dy: -8,
+      ...roofNames.map(({ at, rate, precision }, place) =>
+        Plot.text([[at, rate]], {
+          text: [`${precision}: ${short(rate)} GFLOP/s`],
+          dy: place === 0 ? -10 : 12,
           textAnchor: "end",
-        },
+        }),
       ),
       Plot.dot(dots, {
         x,
@@ -203,41 +249,47 @@ function roofline({ space, bytesPerSecond, flopsPerSecond }: Ceilings): HTMLElem
         title,
         tip: true,
       }),
-      Plot.text(dots.slice(0, palette.length), {
+      Plot.text(named, {
         x,
         y,
-        text: ({ label }) => clipped(label, 30),
+        text: ({ label }) => clipped(label, 20),
         dx: 10,
         textAnchor: "start",
       }),
     ],
   });
-  return element("div", element("h3", `${space}: the slope is ${short(bytesPerSecond / 1e9)} GB/s`), plot);
+  const key = colourKey(leading.filter((label) => dots.some((dot) => dot.label === label)));
+  return element("div", element("h3", `${space}: the slope is ${short(bytesPerSecond / 1e9)} GB/s`), ...key, plot);
 }
 
 const { program, figures, facts, legend, tables, ceilings } = profile;
 const rooflineNote =
   ceilings.length > 0
-    ? "A hollow dot rests on a guess. Data that stays in a cache can lift a dot above the slope. Kernels with no floating-point arithmetic are left out."
+    ? "A hollow dot rests on a guess. Data that stays in a cache can lift a dot above the slope. Kernels with under 1% of the time, or no floating-point arithmetic, are left out."
     : "No ceilings were measured.";
+const sections = [
+  section("Advice", advice()),
+  section("Timeline", timeline()),
+  section("Kernels", table(tables.kernels, colourOf), element("p", legend)),
+  section("Roofline", ...ceilings.map(roofline), element("p", rooflineNote)),
+  section(
+    "Memory",
+    memoryPlot(),
+    element("h3", "Alive at the peak"),
+    table(tables.peaks),
+    element("h3", "Never disposed of"),
+    table(tables.leaks),
+  ),
+  section("Regions", table(tables.tree)),
+];
+const links = sections.map(({ id }) => Object.assign(element("a", id), { href: `#${id}` }));
 document.title = `${program}: Granum profile`;
 document
   .querySelector("main")
   ?.append(
+    element("nav", ...links),
     element("h1", `Profile of ${program}`),
     element("dl", ...figures.map(([name, value]) => element("div", element("dt", name), element("dd", value)))),
     ...facts.map((fact) => element("p", fact)),
-    section("Advice", advice()),
-    section("Timeline", timeline()),
-    section("Kernels", table(tables.kernels), element("p", legend)),
-    section("Roofline", ...ceilings.map(roofline), element("p", rooflineNote)),
-    section(
-      "Memory",
-      memoryPlot(),
-      element("h3", "Alive at the peak"),
-      table(tables.peaks),
-      element("h3", "Never disposed of"),
-      table(tables.leaks),
-    ),
-    section("Regions", table(tables.tree)),
+    ...sections,
   );

@@ -15,6 +15,13 @@ export interface Bar extends Pick<Span, "kind" | "track" | "label" | "start" | "
 export interface TextTable {
   readonly heads: readonly string[];
   readonly rows: readonly (readonly string[])[];
+  /** Each row's part of the whole, from 0 to 1. */
+  readonly shares: readonly number[];
+}
+
+export interface Mark {
+  readonly label: string;
+  readonly time: number;
 }
 
 export interface Profile {
@@ -30,5 +37,6 @@ export interface Profile {
   readonly ceilings: readonly Ceilings[];
   readonly advice: readonly Advice[];
   readonly bars: readonly Bar[];
+  readonly marks: readonly Mark[];
   readonly usage: readonly MemoryUsage[];
 }

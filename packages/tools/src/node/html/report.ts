@@ -1,17 +1,17 @@
 // A whole run as one HTML file that needs nothing else.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, join, relative } from "node:path";
 import type { Tool } from "@granum/core";
 import { platform } from "#platform";
 import { assessment, describeCeilings, kernelCells, legend } from "../../advice/advisor.js";
 import { MemoryLedger, type ViewTotal } from "../../memory/ledger.js";
 import { checkOptions } from "../../support/options.js";
 import { allHooks, outputOptions, runClock } from "../../support/output.js";
-import { duration, plain, share, size } from "../../support/text.js";
+import { duration, plain, size } from "../../support/text.js";
 import { callTree, type StackNode } from "../../time/space-time-stack.js";
 import { ceilingsFromChild } from "../ceilings.js";
-import type { Profile, TextTable } from "./profile.js";
+import type { Mark, Profile, TextTable } from "./profile.js";
 import { style } from "./style.js";
 import { timeline } from "./timeline.js";
 
@@ -51,24 +51,43 @@ function pageOf(profile: Profile): string {
 `;
 }
 
+const mostMarks = 200;
+
+function sharesOf(amounts: readonly number[]): number[] {
+  const total = amounts.reduce((sum, amount) => sum + amount, 0);
+  return amounts.map((amount) => amount / (total || 1));
+}
+
 const viewTable = (views: readonly ViewTotal[]): TextTable => ({
   heads: ["View", "Memory", "Count", "Size"],
   rows: views.map(({ label, memory, count, bytes }) => [label, memory, String(count), size(bytes)]),
+  shares: sharesOf(views.map(({ bytes }) => bytes)),
 });
 
-function treeRows(nodes: readonly StackNode[], wallSeconds: number, indent = ""): string[][] {
-  return nodes.flatMap(({ label, kind, calls, seconds, children }) => [
-    [indent + label, kind, String(calls), duration(seconds), share(seconds, wallSeconds)],
-    ...treeRows(children, wallSeconds, `${indent}    `),
-  ]);
+const indented = (nodes: readonly StackNode[], indent = ""): StackNode[] =>
+  nodes.flatMap((node) => [{ ...node, label: indent + node.label }, ...indented(node.children, `${indent}      `)]);
+
+function treeTable(tree: readonly StackNode[], wallSeconds: number): TextTable {
+  const nodes = indented(tree);
+  return {
+    heads: ["Name", "Kind", "Calls", "Time", "In kernels"],
+    rows: nodes.map(({ label, kind, calls, seconds, kernelSeconds }) => [
+      label,
+      kind,
+      String(calls),
+      duration(seconds),
+      kind === "region" ? duration(kernelSeconds) : "",
+    ]),
+    // A GPU's kernels may outlast the region that launched them.
+    shares: nodes.map(({ seconds, kernelSeconds }) => Math.max(seconds, kernelSeconds) / wallSeconds),
+  };
 }
 
 /** When it is finalized, measures the ceilings and writes a timeline, the kernels, memory, a roofline and advice. */
 export function htmlReport(options: HtmlReportOptions = {}): Tool {
   checkOptions("htmlReport", options, outputOptions);
   const { file = "granum-profile.html", print = platform.print } = options;
-  platform.create(file).close();
-  const path = resolve(file);
+  const path = platform.reserve(file);
   const program = process.argv[1] ? relative("", process.argv[1]) : "Granum";
   const clock = runClock();
   const work = assessment(ceilingsFromChild);
@@ -76,6 +95,7 @@ export function htmlReport(options: HtmlReportOptions = {}): Tool {
   const tree = callTree();
   const ledger = new MemoryLedger(clock.origin);
   const metadata = new Map<string, string>();
+  const marks: Mark[] = [];
 
   function profile(): Profile {
     const wallSeconds = clock.seconds();
@@ -91,8 +111,8 @@ export function htmlReport(options: HtmlReportOptions = {}): Tool {
       ...peaks.map(({ memory, bytes }): [string, string] => [`Peak of ${memory}`, size(bytes)]),
     ];
     const tables = {
-      kernels: kernelCells(kernels),
-      tree: { heads: ["Name", "Kind", "Calls", "Time", "Of the run"], rows: treeRows(tree.report(), wallSeconds) },
+      kernels: { ...kernelCells(kernels), shares: sharesOf(kernels.map(({ seconds }) => seconds)) },
+      tree: treeTable(tree.report(), wallSeconds),
       peaks: viewTable(peaks.flatMap(({ views }) => views)),
       leaks: viewTable(ledger.neverDisposed()),
     };
@@ -107,12 +127,16 @@ export function htmlReport(options: HtmlReportOptions = {}): Tool {
       ceilings,
       advice,
       bars: spans.report(),
+      marks,
       usage: ledger.usage(),
     };
   }
 
   return allHooks(clock.hooks, work.hooks, spans.hooks, tree.hooks, ledger.hooks, {
     metadata: (key, value) => void metadata.set(key, value),
+    mark(label) {
+      if (marks.length < mostMarks) marks.push({ label, time: clock.seconds() });
+    },
     finalize() {
       const page = pageOf(profile());
       const output = platform.create(path);
