@@ -1,112 +1,146 @@
 // `npm run bench`: runs the cases on each space that starts, beside their peers.
-import { readdirSync, writeFileSync } from "node:fs";
-import { cpus } from "node:os";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism, cpus } from "node:os";
+import { join } from "node:path";
 import { defaultSpace, finalize, GranumError, initialize, type SpaceName } from "@granum/core";
-import { Command, InvalidArgumentError } from "commander";
 import type { Case } from "./harness/case.js";
-import { peers } from "./harness/peers.js";
-import { formatOutcomes } from "./harness/report.js";
-import { type Outcome, runCase, type Settings } from "./harness/run-case.js";
+import { loadCases } from "./harness/cases.js";
+import { peers as allPeers } from "./harness/peers/index.js";
+import { Absent, type Needs, type Peer, type Session } from "./harness/peers/peer.js";
+import { programOf, type Settings } from "./harness/run-case.js";
+import { modes as allModes } from "./modes/index.js";
+import type { Mode } from "./modes/mode.js";
+import { secondGranum } from "./modes/together.js";
+import { options, select, stop, usualSpaces } from "./options.js";
+import { formatVersion, type Results } from "./report/results.js";
+import { figure, formatTables } from "./report/tables.js";
 
-interface Options {
-  readonly case?: string[];
-  readonly space?: SpaceName[];
-  readonly peer?: string[];
-  readonly threads?: number;
-  readonly rounds: number;
-  readonly milliseconds: number;
-  readonly small?: boolean;
-  readonly json?: string;
-}
+const cases = select("case", await loadCases(), options.case ?? ["suite"], {
+  suite: ({ role }) => role !== undefined,
+  all: () => true,
+}).filter(({ name }) => !options.dtype || !name.endsWith(options.dtype === "f32" ? "-f64" : "-f32"));
+const peers = select("peer", allPeers, options.peer ?? ["all"], { all: () => true, none: () => false });
+const modes = select(
+  "mode",
+  Object.entries(allModes).map(([name, mode]) => ({ name, ...mode })),
+  options.mode,
+);
 
-const usualSpaces: readonly SpaceName[] = ["threads", "native", "webgpu", "cuda"];
-
-const names = (text: string): string[] => text.toLowerCase().split(",");
-
-function positiveInteger(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a positive integer.");
-  return Number(text);
-}
-
-const command = new Command("npm run bench --")
-  .option("--case <names>", 'cases, with commas; "dot" also selects "dot-f32"', names)
-  .option("--space <names>", `spaces, with commas (default: those that start of ${usualSpaces.join(", ")})`, names)
-  .option("--peer <names>", 'peers, with commas, or "none" (default: all)', names)
-  .option("--threads <count>", "threads for Granum and its peers (default: every core)", positiveInteger)
-  .option("--rounds <count>", "turns that each side takes", positiveInteger, 9)
-  .option("--milliseconds <count>", "length of one turn", positiveInteger, 50)
-  .option("--small", "small sizes: checks the results, and measures nothing of use")
-  .option("--json <file>", "also write the outcomes there");
-const options = command.parse().opts<Options>();
-
-/** The items that `wanted` names. A name that selects nothing ends the program. */
-function select<T extends { name: string }>(
-  kind: string,
-  items: readonly T[],
-  wanted: readonly string[] | undefined,
-): T[] {
-  const matches = (item: T, name: string): boolean => `${item.name.toLowerCase()}-`.startsWith(`${name}-`);
-  const unknown = wanted?.find((name) => name !== "none" && !items.some((item) => matches(item, name)));
-  if (unknown)
-    command.error(`There is no ${kind} "${unknown}". Choose from: ${items.map(({ name }) => name).join(", ")}.`);
-  return items.filter((item) => wanted?.some((name) => matches(item, name)) ?? true);
-}
-
-async function loadCases(): Promise<Case[]> {
-  const folder = new URL("cases/", import.meta.url);
-  const files = readdirSync(folder).sort();
-  const modules = await Promise.all(files.map((file) => import(new URL(file, folder).href)));
-  return modules.flatMap((module) => module.default);
-}
-
-const said = new Set<string>();
-const settings: Settings = {
-  rounds: options.rounds,
-  roundSeconds: options.milliseconds / 1000,
-  small: options.small ?? false,
-  peers: select("peer", peers, options.peer),
-  skip(message: string): void {
-    if (!said.has(message)) console.error(message);
-    said.add(message);
-  },
+const results: Results = {
+  version: formatVersion,
+  node: process.version,
+  cpu: cpus()[0]?.model,
+  cores: availableParallelism(),
+  spaces: {},
+  outcomes: [],
+  findings: [],
+  skipped: [],
+  failures: [],
 };
 
+function save(name: string, text: string): void {
+  mkdirSync(options.out, { recursive: true });
+  writeFileSync(join(options.out, name), `${text}\n`);
+}
+
+function skip(message: string): void {
+  if (results.skipped.includes(message)) return;
+  results.skipped.push(message);
+  console.error(message);
+}
+
 function fail(what: string, error: unknown): void {
-  console.error(`${what} failed: ${error instanceof Error ? error.message : error}`);
+  results.failures.push(`${what} failed: ${error instanceof Error ? error.message : error}`);
+  console.error(results.failures.at(-1));
   process.exitCode = 1;
 }
 
-async function starts(space: SpaceName): Promise<boolean> {
-  try {
-    await initialize({ space, threads: options.threads });
-    return true;
-  } catch (error) {
-    if (options.space || !(error instanceof GranumError)) fail(`Starting ${space}`, error);
-    else settings.skip(`Skipping ${space}: ${error.message}`);
-    return false;
-  }
+/** Does `work` for the peers that have a side in any of the subjects, all at once, and gives what succeeded. */
+async function withEach<T>(
+  chosen: readonly Peer[],
+  subjects: readonly Case[],
+  work: (peer: Peer, needs: Needs) => Promise<T> | undefined,
+): Promise<T[]> {
+  const attempts = chosen.map(async (peer) => {
+    const programs = [...new Set(subjects.map(programOf))].filter(peer.has);
+    try {
+      return programs.length > 0 ? await work(peer, { programs, buildFolder: options.buildFolder }) : undefined;
+    } catch (error) {
+      if (error instanceof Absent) skip(`Skipping ${peer.name}: ${error.message}.`);
+      else fail(`Starting ${peer.name}`, error);
+      return undefined;
+    }
+  });
+  return (await Promise.all(attempts)).filter((each) => each !== undefined);
 }
 
-const cases = select("case", await loadCases(), options.case);
-const outcomes: Outcome[] = [];
-const spaces: Record<string, string> = {};
-for (const name of options.space ?? usualSpaces) {
-  if (!(await starts(name))) continue;
+async function runMode(mode: Mode): Promise<void> {
   const space = defaultSpace();
-  spaces[space.name] = space.description;
-  console.error(`${space.name}: ${space.description}`);
-  for (const subject of cases.filter((each) => each.runsOn?.(space) ?? true)) {
+  const subjects = cases.filter((each) => mode.takes(each) && (each.runsOn?.(space) ?? true));
+  const named = mode.peers?.flatMap((name) => [...peers, secondGranum].filter((peer) => peer.name === name)) ?? peers;
+  const present = named.filter((peer) => peer.runsOn(space));
+  const sessions: Session[] = await withEach(present, subjects, (peer, needs) => peer.start(space, needs));
+  const { rounds, milliseconds, small = false, size } = options;
+  const settings: Settings = { rounds, roundSeconds: milliseconds / 1000, small, growth: size, sessions, skip, fail };
+  for (const subject of subjects) {
     try {
-      outcomes.push(await runCase(subject, settings));
+      for (const found of await mode.run(subject, settings)) {
+        if ("quantity" in found) results.findings.push(found);
+        else results.outcomes.push(found);
+        const rest =
+          "quantity" in found
+            ? [found.quantity]
+            : [found.unit, ...found.comparisons.map(({ peer, ratio }) => `${ratio.toFixed(2)} of ${peer}`)];
+        console.error(`  ${subject.name}: ${figure(found.value)} ${rest.join(", ")}`);
+      }
     } catch (error) {
       fail(`${subject.name} on ${space.name}`, error);
     }
+    // A run that is cut short keeps what it has found.
+    save("results.json", JSON.stringify(results, undefined, 2));
   }
-  await finalize();
+  await Promise.all(sessions.map((session) => session.end()));
 }
 
-console.log(formatOutcomes(outcomes));
-if (options.json) {
-  const record = { version: 1, node: process.version, cpu: cpus()[0]?.model, spaces, outcomes };
-  writeFileSync(options.json, `${JSON.stringify(record, undefined, 2)}\n`);
+async function runSpace(name: SpaceName, threads: number | undefined): Promise<void> {
+  try {
+    await initialize({ space: name, threads });
+  } catch (error) {
+    if (options.space || !(error instanceof GranumError)) fail(`Starting ${name}`, error);
+    else skip(`Skipping ${name}: ${error.message}`);
+    return;
+  }
+  const space = defaultSpace();
+  results.spaces[space.name] = space.description;
+  console.error(`${space.name}: ${space.description}`);
+  for (const mode of modes) await runMode(mode);
+  await finalize().catch((error) => fail(`Ending ${name}`, error));
+}
+
+async function report(found: Results): Promise<void> {
+  console.log(formatTables(found));
+  save("tables.txt", formatTables(found));
+  if (!options.chart || !found.outcomes.some(({ comparisons }) => comparisons.length > 0)) return;
+  const { drawChart } = await import("./report/chart.js");
+  save("chart.svg", drawChart(found));
+}
+
+function read(file: string): Results {
+  try {
+    const found = JSON.parse(readFileSync(file, "utf8"));
+    if (found?.version !== formatVersion) throw new Error(`It is not version ${formatVersion} of results.json.`);
+    return found;
+  } catch (error) {
+    return stop(`Cannot read ${file}. ${(error as Error).message}`);
+  }
+}
+
+if (options.build) await withEach(peers, cases, (peer, needs) => peer.build?.(needs));
+else if (options.from) await report(read(options.from));
+else {
+  for (const name of options.space ?? usualSpaces) {
+    const hasThreads = name === "threads" || name === "native";
+    for (const threads of (hasThreads && options.threads) || [undefined]) await runSpace(name, threads);
+  }
+  await report(results);
 }

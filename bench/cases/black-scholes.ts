@@ -1,7 +1,7 @@
 // Prices European call options: one log, one square root and three exponentials each.
-import { f64, parallelFor, view } from "@granum/core";
-import { defineCase } from "../harness/case.js";
+import { parallelFor, rangePolicy, view } from "@granum/core";
 import { noise, probePositions, probeVector } from "../harness/data.js";
+import { grown, inBothPrecisions } from "../harness/suite.js";
 
 /** The normal distribution function, by formula 26.2.17 of Abramowitz and Stegun. */
 function normal(d: number): number {
@@ -17,33 +17,37 @@ function callPrice(spot: number, strike: number, years: number, rate: number, vo
   return spot * normal(d1) - strike * Math.exp(-rate * years) * normal(d1 - spread);
 }
 
-export default [
-  defineCase({
-    name: "black-scholes",
-    unit: "M options/s",
-    targets: [{ space: "native", peer: "OpenMP", ratio: 2 }],
-    tolerance: 1e-13,
-    parameters: (scale) => ({ n: { small: 1001, cpu: 2 ** 19, gpu: 2 ** 25 }[scale], rate: 0.02, volatility: 0.3 }),
-    work: ({ n }) => n,
-    setUp({ n, rate, volatility }) {
-      const [spot, strike, years, price] = ["spot", "strike", "years", "price"].map((label) => view(label, f64, [n]));
-      parallelFor("fill", n, (i) => {
-        spot[i] = 30 + 40 * noise(i, 1);
-        strike[i] = 30 + 40 * noise(i, 2);
-        years[i] = 2 + 4 * noise(i, 3);
-      });
-      return {
-        run: () =>
-          parallelFor("price", n, (i) => {
-            price[i] = callPrice(spot[i], strike[i], years[i], rate, volatility);
-          }),
-        result: () => probeVector(price),
-        views: [spot, strike, years, price],
-      };
-    },
-    expected: ({ n, rate, volatility }) =>
-      probePositions(n).map((i) =>
-        callPrice(30 + 40 * noise(i, 1), 30 + 40 * noise(i, 2), 2 + 4 * noise(i, 3), rate, volatility),
-      ),
+export default inBothPrecisions({
+  name: "black-scholes",
+  unit: "M options/s",
+  targets: () => [{ space: "native", peer: "OpenMP", ratio: 2 }],
+  computeBound: true,
+  mostCheckCost: 0.05,
+  roundings: 64,
+  parameters: (scale, growth) => ({
+    n: grown({ small: 1001, cpu: 2 ** 20, gpu: 2 ** 25 }[scale], growth),
+    rate: 0.02,
+    volatility: 0.3,
   }),
-];
+  work: ({ n }) => n,
+  setUp({ n, rate, volatility }, real) {
+    const [spot, strike, years, price] = ["spot", "strike", "years", "price"].map((label) => view(label, real, [n]));
+    parallelFor("fill", n, (i) => {
+      spot[i] = 30 + 40 * noise(i, 1);
+      strike[i] = 30 + 40 * noise(i, 2);
+      years[i] = 2 + 4 * noise(i, 3);
+    });
+    return {
+      run: (options) =>
+        parallelFor("price", rangePolicy(0, n, options), (i) => {
+          price[i] = callPrice(spot[i], strike[i], years[i], rate, volatility);
+        }),
+      result: () => probeVector(price),
+      views: [spot, strike, years, price],
+    };
+  },
+  expected: ({ n, rate, volatility }) =>
+    probePositions(n).map((i) =>
+      callPrice(30 + 40 * noise(i, 1), 30 + 40 * noise(i, 2), 2 + 4 * noise(i, 3), rate, volatility),
+    ),
+});

@@ -4,13 +4,17 @@ import { fileURLToPath } from "node:url";
 import { defaultSpace, f32, functor, parallelFor, parallelReduce, type View, view } from "@granum/core";
 import { defineCase } from "../harness/case.js";
 import { noise, noisyVector, probePositions, probeVector, type Real, sum } from "../harness/data.js";
+import { aheadOfJavaScript } from "../harness/suite.js";
 
 const tiny = (): { dtype: string; n: number } => ({ dtype: "f32", n: 256 });
 
 const launch = defineCase({
   name: "launch",
+  role: "suite",
   unit: "us",
   targets: [
+    { space: "threads", peer: "OpenMP", ratio: 1 },
+    ...aheadOfJavaScript,
     { space: "threads", atMost: 3 },
     { space: "cuda", atMost: 8 },
   ],

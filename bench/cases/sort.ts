@@ -1,9 +1,10 @@
 // Sorting u32 keys. Every side's run first copies the input back, and that is part of its time.
 import { sort } from "@granum/algorithms";
-import { deepCopy, defaultSpace, f64, u32, type View, view, viewFrom } from "@granum/core";
+import { deepCopy, parallelFor, u32, type View, view, viewFrom } from "@granum/core";
 import { type Case, defineCase, type Workload } from "../harness/case.js";
-import { probe, probePositions } from "../harness/data.js";
-import { scrambled } from "../harness/keys.js";
+import { probePositions, probeVector, remembered } from "../harness/data.js";
+import { scramble, scrambled } from "../harness/keys.js";
+import { aheadOfJavaScript, grown } from "../harness/suite.js";
 
 const sizes = { small: 20_011, cpu: 2 ** 24, gpu: 2 ** 26 };
 const orders = {
@@ -11,54 +12,57 @@ const orders = {
   reversed: (keys: Uint32Array): Uint32Array => keys.slice().sort().reverse(),
 };
 
-function sorting(data: Uint32Array): Workload {
-  const [input, keys]: View<u32>[] = [viewFrom("input", u32, data), view("keys", u32, [data.length])];
+function sorting(input: View<u32>): Workload {
+  const keys = view("keys", u32, [input.size]);
   return {
     run(): void {
       void deepCopy(keys, input);
       sort(keys);
     },
-    result: () =>
-      probe(keys.size, f64, (i) => {
-        "use kernel";
-        return keys[i];
-      }),
+    result: () => probeVector(keys),
     views: [input, keys],
   };
 }
 
 const probesOf = (keys: Uint32Array): number[] => probePositions(keys.length).map((position) => keys[position]);
 
+/** Counts the keys by their upper half, and then sorts only those whose upper half a probe will meet. */
+const sortedProbes = remembered((n: number): number[] => {
+  const starts = new Int32Array(2 ** 16 + 1);
+  for (let i = 0; i < n; i++) starts[(scramble(i) >>> 16) + 1]++;
+  for (let upper = 1; upper < starts.length; upper++) starts[upper] += starts[upper - 1];
+  const uppers = probePositions(n).map((position) => starts.findIndex((start) => start > position) - 1);
+  const groups: (number[] | undefined)[] = Array.from(starts, () => undefined);
+  for (const upper of uppers) groups[upper] = [];
+  for (let i = 0; i < n; i++) groups[scramble(i) >>> 16]?.push(scramble(i));
+  return probePositions(n).map((at, k) => Uint32Array.from(groups[uppers[k]] ?? []).sort()[at - starts[uppers[k]]]);
+});
+
 const shared = {
   unit: "M items/s",
   tolerance: 0,
-  parameters: (scale: keyof typeof sizes) => ({ n: sizes[scale] }),
+  parameters: (scale: keyof typeof sizes, growth = 1) => ({ n: grown(sizes[scale], growth) }),
   work: ({ n }: { n: number }) => n,
-  expected: ({ n }: { n: number }) => probesOf(scrambled(n).sort()),
+  expected: ({ n }: { n: number }) => sortedProbes(n),
 } as const;
 
 const random = defineCase({
   ...shared,
   name: "sort",
+  role: "suite",
   targets: [
-    { space: "threads", peer: "Uint32Array.sort", ratio: 6 },
+    { space: "threads", peer: "JavaScript", ratio: 6 },
+    ...aheadOfJavaScript,
     { space: "threads", peer: "C++", ratio: 3 },
     { space: "cuda", peer: "CuPy", ratio: 0.5 },
     { space: "webgpu", peer: "CuPy", ratio: 0.25 },
   ],
   setUp({ n }) {
-    const data = scrambled(n);
-    const keys = new Uint32Array(n);
-    const run = (): void => {
-      keys.set(data);
-      keys.sort();
-    };
-    return {
-      ...sorting(data),
-      rivals: defaultSpace().capabilities.gpu
-        ? undefined
-        : { "Uint32Array.sort": { run, result: () => probesOf(keys) } },
-    };
+    const input = view("input", u32, [n]);
+    parallelFor("fill", n, (i) => {
+      input[i] = scramble(i);
+    });
+    return sorting(input);
   },
 });
 
@@ -73,7 +77,7 @@ function ordered(order: "sorted" | "reversed" | "equal"): Case {
     runsOn: (space) => !space.capabilities.gpu,
     setUp({ n }) {
       const sides = [inputOf(n), scrambled(n)].map((data) => {
-        const side = sorting(data);
+        const side = sorting(viewFrom("input", u32, data));
         const expected = probesOf(data.sort());
         const matches = async (): Promise<number[]> =>
           Array.from(await side.result(), (key, k) => Number(key === expected[k]));

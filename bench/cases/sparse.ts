@@ -2,10 +2,9 @@
 import { deepCopy, f64, parallelFor, view } from "@granum/core";
 import { type CrsMatrix, cg, crsMatrix, spgemm, spmv, stencilMatrix } from "@granum/kernels/sparse";
 import { defineCase, type Target, type Workload } from "../harness/case.js";
-import { noise, noisyVector, probePositions, probeVector, sum } from "../harness/data.js";
-import handWritten, { cubeGraph } from "./spmv.js";
-
-type Graph = ReturnType<typeof cubeGraph>;
+import { noise, noisyVector, probePositions, probeVector } from "../harness/data.js";
+import { cubeGraph, type Graph, plainCg, rowTimes } from "../harness/matrices.js";
+import handWritten from "./spmv.js";
 
 const spmvTargets: Target[] = [
   { space: "threads", peer: "OpenMP", ratio: 0.9 },
@@ -37,9 +36,6 @@ function noisyMatrixOn(graph: Graph): CrsMatrix {
   return A;
 }
 
-const rowTimes = ({ rowMap, entries }: Graph, row: number, x: (column: number) => number): number =>
-  sum(rowMap[row + 1] - rowMap[row], (k) => noise(rowMap[row] + k, 1) * x(entries[rowMap[row] + k]));
-
 /** Samples of `A x`, or of `A A x`. */
 function expectedProduct(graph: Graph, power: 1 | 2): number[] {
   const once = (row: number): number => rowTimes(graph, row, (column) => noise(column, 2));
@@ -69,45 +65,18 @@ function squaring(graph: Graph): Workload {
   };
 }
 
-/** Conjugate gradients on the 7-point Laplacian, from zero. */
-function plainCg(side: number, iterations: number): Float64Array {
-  const n = side ** 3;
-  const r = new Float64Array(n).map((_, i) => noise(i, 1));
-  const [x, p, q] = [new Float64Array(n), r.slice(), new Float64Array(n)];
-  let rr = sum(n, (i) => r[i] * r[i]);
-  for (let step = 0; step < iterations; step++) {
-    for (let i = 0; i < n; i++) q[i] = 6 * p[i];
-    for (const stride of [1, side, side * side]) {
-      for (let start = 0; start < n; start += stride * side) {
-        for (let i = start + stride; i < start + stride * side; i++) {
-          q[i] -= p[i - stride];
-          q[i - stride] -= p[i];
-        }
-      }
-    }
-    let [pq, next] = [0, 0];
-    for (let i = 0; i < n; i++) pq += p[i] * q[i];
-    for (let i = 0; i < n; i++) {
-      x[i] += (rr / pq) * p[i];
-      r[i] -= (rr / pq) * q[i];
-      next += r[i] * r[i];
-    }
-    for (let i = 0; i < n; i++) p[i] = r[i] + (next / rr) * p[i];
-    rr = next;
-  }
-  return x;
-}
-
 export default [
   defineCase({
     ...handWritten[0],
-    name: "spmv-library",
-    program: "spmv",
+    name: "library-spmv",
+    role: undefined,
+    mostCheckCost: undefined,
     targets: spmvTargets,
-    setUp: ({ side }) => multiplying(cubeGraph(side)),
+    setUp: ({ side }) => multiplying(cubeGraph(side, 3)),
   }),
   defineCase({
-    name: "spmv-power-law",
+    name: "library-spmv-power-law",
+    program: "spmv-power-law",
     unit: "us",
     targets: spmvTargets,
     tolerance: 1e-13,
@@ -121,8 +90,8 @@ export default [
     targets: [{ space: "threads", peer: "SciPy", ratio: 1 }],
     tolerance: 1e-13,
     parameters: (scale) => ({ side: { small: 4, cpu: 32, gpu: 48 }[scale] }),
-    setUp: ({ side }) => squaring(cubeGraph(side)),
-    expected: ({ side }) => expectedProduct(cubeGraph(side), 2),
+    setUp: ({ side }) => squaring(cubeGraph(side, 3)),
+    expected: ({ side }) => expectedProduct(cubeGraph(side, 3), 2),
   }),
   defineCase({
     name: "spgemm-power-law",
@@ -135,7 +104,8 @@ export default [
     expected: ({ rows }) => expectedProduct(powerLawGraph(rows), 2),
   }),
   defineCase({
-    name: "cg",
+    name: "library-cg",
+    program: "cg",
     unit: "ms",
     targets: [
       { space: "threads", peer: "SciPy", ratio: 1.5 },

@@ -1,5 +1,5 @@
 // What a benchmark is. Each file in cases/ exports a list of them as its default.
-import type { ExecutionSpace } from "@granum/core";
+import type { ExecutionSpace, PolicyOptions } from "@granum/core";
 
 /** Sizes and the like. A peer's program gets the same ones. */
 export type Parameters = Readonly<Record<string, number | string>>;
@@ -17,8 +17,11 @@ export type Target =
 
 /** A case with its data in place, on the default space. */
 export interface Workload {
-  /** One repetition. A promise is awaited; queued work is fenced after the last repetition. */
-  run(): unknown;
+  /**
+   * One repetition. A promise is awaited; queued work is fenced after the last repetition.
+   * A user kernel passes the options to its policies.
+   */
+  run(options?: PolicyOptions): unknown;
   /** What the runs computed. `probe` samples a large output. */
   result(): Promise<ArrayLike<number>> | ArrayLike<number>;
   /** Peers that run in this process, by name: plain JavaScript, or Granum used another way. */
@@ -31,12 +34,19 @@ export interface Case<P extends Parameters = Parameters> {
   readonly name: string;
   /** Every peer that has a program of this name in its folder takes part. Default: the case's name. */
   readonly program?: string;
+  /** Both are part of the suite, and a "kernel" also counts in the geometric means. */
+  readonly role?: "kernel" | "suite";
+  /** Whether it should speed up in step with the cores. */
+  readonly computeBound?: boolean;
+  /** The share of its time that bounds checks may add. */
+  readonly mostCheckCost?: number;
   readonly unit: Unit;
   readonly targets?: readonly Target[];
   /** The largest error allowed, relative to the largest expected value. */
   readonly tolerance: number;
   runsOn?(space: ExecutionSpace): boolean;
-  parameters(scale: Scale): P;
+  /** A case of the suite multiplies its work by `growth`. */
+  parameters(scale: Scale, growth?: number): P;
   /** Bytes, operations or items in one run, for a rate. */
   work?(parameters: P): number;
   setUp(parameters: P): Workload | Promise<Workload>;

@@ -1,7 +1,7 @@
 // The sides of a comparison: Granum in this process, and a peer in a process of its own.
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
-import { fence } from "@granum/core";
+import { fence, type PolicyOptions } from "@granum/core";
 import type { Workload } from "./case.js";
 
 export interface Contender {
@@ -12,14 +12,14 @@ export interface Contender {
   close(): Promise<void>;
 }
 
-export function granumContender(workload: Workload, name = "Granum"): Contender {
+export function granumContender(workload: Workload, name = "Granum", options?: PolicyOptions): Contender {
   return {
     name,
     async time(runs: number): Promise<number> {
       await fence();
       const start = performance.now();
       for (let k = 0; k < runs; k++) {
-        const pending = workload.run();
+        const pending = workload.run(options);
         if (pending instanceof Promise) await pending;
       }
       await fence();
@@ -38,10 +38,19 @@ export interface Command {
   readonly env?: Readonly<Record<string, string>>;
 }
 
-/** The program reads a count on each line. It answers 0 with its result, and any other with the seconds of that many runs. */
-export function processContender(name: string, { file, args, env }: Command): Contender {
+/** A process that is spoken to line by line. */
+export interface Conversation {
+  readonly ended: boolean;
+  say(line: string): void;
+  /** Rejects with what the process wrote to stderr, if it has stopped. */
+  hear(): Promise<string>;
+  end(): Promise<void>;
+}
+
+export function converse({ file, args, env }: Command): Conversation {
   const child = spawn(file, args, { env: { ...process.env, ...env } });
   let complaints = "";
+  let ended = false;
   child.stderr.on("data", (text) => {
     complaints += text;
   });
@@ -50,23 +59,33 @@ export function processContender(name: string, { file, args, env }: Command): Co
       complaints += error.message;
     });
   }
-  const closed = new Promise((resolve) => child.on("close", resolve));
+  const closed = new Promise((resolve) => child.on("close", resolve)).then(() => {
+    ended = true;
+  });
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
-
-  const ask = async (count: number): Promise<number[]> => {
-    child.stdin.write(`${count}\n`);
-    const answer = await lines.next();
-    if (!answer.done) return answer.value.trim().split(" ").map(Number);
-    await closed;
-    throw new Error(`${name} stopped early.\n${complaints}`);
-  };
   return {
-    name,
-    time: async (runs) => (await ask(runs))[0],
-    result: () => ask(0),
-    async close(): Promise<void> {
-      child.stdin.end();
+    get ended(): boolean {
+      return ended;
+    },
+    say: (line) => void child.stdin.write(`${line}\n`),
+    async hear(): Promise<string> {
+      const answer = await lines.next();
+      if (!answer.done) return answer.value;
       await closed;
+      throw new Error(`Its process stopped. ${complaints.trim().slice(-1500)}`);
+    },
+    end(): Promise<void> {
+      child.stdin.end();
+      return closed;
     },
   };
+}
+
+/** The program reads a count on each line. It answers 0 with its result, and any other with the seconds of that many runs. */
+export function processContender(name: string, process: Conversation, close: () => Promise<void>): Contender {
+  const ask = async (count: number): Promise<number[]> => {
+    process.say(String(count));
+    return (await process.hear()).trim().split(" ").map(Number);
+  };
+  return { name, time: async (runs) => (await ask(runs))[0], result: () => ask(0), close };
 }

@@ -1,5 +1,5 @@
 // Inputs and samples. The peers' harnesses make the same ones.
-import { f32, f64, i32, parallelFor, toArray, type View, view, viewFrom } from "@granum/core";
+import { f32, f64, i32, parallelFor, toArray, type u32, type View, view, viewFrom } from "@granum/core";
 
 export type Real = f32 | f64;
 export type RealName = "f32" | "f64";
@@ -20,8 +20,15 @@ export function noisyVector(label: string, dtype: Real, n: number, seed: number)
 }
 
 /** The noise runs in row-major order, whatever the layout. */
-export function noisyMatrix(label: string, dtype: Real, rows: number, columns: number, seed: number): View<Real, 2> {
-  const matrix = view(label, dtype, [rows, columns]);
+export function noisyMatrix(
+  label: string,
+  dtype: Real,
+  rows: number,
+  columns: number,
+  seed: number,
+  layout?: "right",
+): View<Real, 2> {
+  const matrix = view(label, dtype, [rows, columns], { layout });
   parallelFor("fill", [rows, columns], (i, j) => {
     matrix[i][j] = noise(i * columns + j, seed);
   });
@@ -35,7 +42,11 @@ export const probePositions = (n: number): number[] =>
   Array.from({ length: probeCount }, (_, k) => Math.floor((k * (n - 1)) / (probeCount - 1)));
 
 /** Samples `at` where it runs, since copying a large output would take longer than the benchmark. */
-export async function probe(n: number, dtype: Real, at: (position: number) => number): Promise<ArrayLike<number>> {
+export async function probe(
+  n: number,
+  dtype: Real | i32 | u32,
+  at: (position: number) => number,
+): Promise<ArrayLike<number>> {
   const positions = viewFrom("positions", i32, probePositions(n));
   const samples = view("samples", dtype, [probeCount]);
   parallelFor("probe", probeCount, (k) => {
@@ -47,7 +58,7 @@ export async function probe(n: number, dtype: Real, at: (position: number) => nu
   return values;
 }
 
-export function probeVector(vector: View<Real>): Promise<ArrayLike<number>> {
+export function probeVector(vector: View<Real | i32 | u32>): Promise<ArrayLike<number>> {
   return probe(vector.size, vector.dtype, (i) => {
     "use kernel";
     return vector[i];
@@ -58,4 +69,29 @@ export function sum(n: number, term: (i: number) => number): number {
   let total = 0;
   for (let i = 0; i < n; i++) total += term(i);
   return total;
+}
+
+/** The noise repeats after this many indices. */
+export const period = 8191;
+
+/** The same as `sum` for a term that repeats with the noise, in a time that does not grow with `n`. */
+export const periodicSum = (n: number, term: (i: number) => number): number =>
+  (n < period ? 0 : Math.floor(n / period) * sum(period, term)) + sum(n % period, term);
+
+/** Samples in row-major order, whatever the layout. */
+export function probeMatrix(matrix: View<Real, 2>): Promise<ArrayLike<number>> {
+  const columns = matrix.extent(1);
+  return probe(matrix.size, matrix.dtype, (k) => {
+    "use kernel";
+    return matrix[Math.floor(k / columns)][k % columns];
+  });
+}
+
+/** Keeps the last answer, which the next precision or space will ask for again. */
+export function remembered<A extends unknown[], R>(compute: (...given: A) => R): (...given: A) => R {
+  let last: { key: string; answer: R } | undefined;
+  return (...given) => {
+    if (last?.key !== given.join()) last = { key: given.join(), answer: compute(...given) };
+    return last.answer;
+  };
 }

@@ -6,10 +6,9 @@ export interface Pace {
   readonly rounds: number;
   /** How long one contender runs in one round. */
   readonly roundSeconds: number;
+  /** Long enough for the last contender's threads to stop spinning. */
+  readonly settleMilliseconds: number;
 }
-
-/** Long enough for the last contender's threads to stop spinning. */
-const settleMilliseconds = 15;
 
 export function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
@@ -18,25 +17,24 @@ export function median(values: readonly number[]): number {
 
 /** Warms the contender up, and finds how many runs fill a round. */
 async function runsPerRound(contender: Contender, seconds: number): Promise<number> {
-  await contender.time(1);
   let runs = 1;
-  for (let spent = 0, each = 0; spent < 2 * seconds; ) {
+  for (let spent = 0; spent < 2 * seconds; ) {
     const taken = await contender.time(runs);
     spent += taken;
-    each = taken / runs;
-    runs = Math.max(1, Math.min(8 * runs, Math.round(seconds / each)));
+    runs = Math.max(1, Math.min(8 * runs, Math.round((seconds * runs) / taken)));
   }
   return runs;
 }
 
-/** For each contender, the seconds of one run in each round. */
-export async function measure(contenders: readonly Contender[], { rounds, roundSeconds }: Pace): Promise<number[][]> {
+/** For each contender, which has already run once, the seconds of one run in each round. */
+export async function measure(contenders: readonly Contender[], pace: Pace): Promise<number[][]> {
+  const { rounds, roundSeconds, settleMilliseconds } = pace;
   const runs: number[] = [];
   for (const contender of contenders) runs.push(await runsPerRound(contender, roundSeconds));
   const seconds = contenders.map((): number[] => []);
   for (let round = 0; round < rounds; round++) {
     for (const [k, contender] of contenders.entries()) {
-      await pause(settleMilliseconds);
+      if (settleMilliseconds > 0) await pause(settleMilliseconds);
       seconds[k].push((await contender.time(runs[k])) / runs[k]);
     }
   }
@@ -54,3 +52,7 @@ export async function verify(contender: Contender, expected: ArrayLike<number>, 
   const wrong = wanted.findIndex((value, k) => !(Math.abs(actual[k] - value) <= allowed));
   if (wrong >= 0) throw new Error(`${contender.name} gave ${actual[wrong]} for value ${wrong}, not ${wanted[wrong]}.`);
 }
+
+/** How many times faster `ours` is than `theirs`: the median over the rounds. */
+export const speedRatio = (ours: readonly number[], theirs: readonly number[]): number =>
+  median(theirs.map((seconds, round) => seconds / ours[round]));

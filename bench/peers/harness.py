@@ -1,10 +1,10 @@
 """The main loop of a peer in Python."""
-import json
 import sys
 import time
 from types import SimpleNamespace
 
-parameters = SimpleNamespace(**json.loads(sys.argv[1]))
+# host.py fills them in.
+parameters = SimpleNamespace()
 
 
 def noise(index, seed):
@@ -20,6 +20,8 @@ def serve(run, result, wait=lambda: None):
     """`result` gives a list of numbers, and `wait` returns once queued work has finished."""
     for line in sys.stdin:
         runs = int(line)
+        if runs < 0:
+            return
         wait()
         start = time.perf_counter()
         for _ in range(runs):

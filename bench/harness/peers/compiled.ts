@@ -1,0 +1,84 @@
+// Peers in C, C++ and CUDA.
+import { existsSync, readdirSync } from "node:fs";
+import { cpus } from "node:os";
+import { join } from "node:path";
+import { converse, processContender } from "../contender.js";
+import { make } from "./build.js";
+import { hostedSession, type Needs, onCpu, type Peer, peersFolder, settingsOf, threadsOf } from "./peer.js";
+
+export const forThisCpu = { flags: ["-O3", "-march=native", "-fopenmp"], machine: cpus()[0]?.model };
+
+interface Toolchain {
+  readonly compiler: string;
+  readonly flags: readonly string[];
+  readonly compileFlags?: readonly string[];
+  readonly libraries?: readonly string[];
+  readonly machine?: string;
+}
+
+/** Builds the programs of peers/loops, each apart, and links them to one host. */
+export function loopsPeer(name: string, runsOn: Peer["runsOn"], toolchain: Toolchain): Peer {
+  const { compiler, flags, compileFlags = [], libraries = [], machine } = toolchain;
+  const source = (program: string): string => join(peersFolder, "loops", `${program}.cpp`);
+  const runtime = join(peersFolder, "loops", "runtime");
+  const headers = readdirSync(runtime)
+    .sort()
+    .map((file) => join(runtime, file));
+
+  async function build({ programs, buildFolder }: Needs): Promise<string> {
+    const recipe = { compiler, flags: [...flags, ...compileFlags, "-c"], headers, machine, suffix: ".o" };
+    const sources = [join(runtime, "host.cpp"), ...programs.toSorted().map(source)];
+    const objects = await Promise.all(sources.map((file) => make(buildFolder, { ...recipe, inputs: [file] })));
+    return make(buildFolder, { compiler, inputs: objects, flags: [...flags, ...libraries] });
+  }
+  const peer: Peer = {
+    name,
+    has: (program) => existsSync(source(program)),
+    runsOn,
+    build,
+    start: async (space, needs) => hostedSession(peer, { file: await build(needs), args: [], env: threadsOf(space) }),
+  };
+  return peer;
+}
+
+/** Each program is a process, on peers/harness.h. It gets `name=value` arguments, and the macro REAL for its "dtype". */
+export function libraryPeer(
+  name: string,
+  folder: string,
+  extension: string,
+  compiler: string,
+  ...libraries: string[]
+): Peer {
+  const source = (program: string): string => join(peersFolder, folder, `${program}.${extension}`);
+
+  async function build({ programs, buildFolder }: Needs): Promise<Map<string, string>> {
+    const built = programs.flatMap((program) =>
+      ["float", "double"].map(async (real): Promise<[string, string]> => {
+        const flags = [...forThisCpu.flags, `-DREAL=${real}`, "-lm", ...libraries];
+        const headers = [join(peersFolder, "harness.h")];
+        const recipe = { ...forThisCpu, compiler, flags, headers, inputs: [source(program)] };
+        return [`${program} ${real}`, await make(buildFolder, recipe)];
+      }),
+    );
+    return new Map(await Promise.all(built));
+  }
+  const peer: Peer = {
+    name,
+    has: (program) => existsSync(source(program)),
+    runsOn: onCpu,
+    build,
+    async start(space, needs) {
+      const files = await build(needs);
+      return {
+        peer,
+        open(program, parameters) {
+          const file = files.get(`${program} ${parameters.dtype === "f32" ? "float" : "double"}`) as string;
+          const child = converse({ file, args: settingsOf(parameters), env: threadsOf(space) });
+          return processContender(name, child, child.end);
+        },
+        end: async () => {},
+      };
+    },
+  };
+  return peer;
+}

@@ -1,0 +1,30 @@
+// The systems that Granum is compared with. To add one, add a folder of programs to peers/ and an entry here.
+import { forThisCpu, libraryPeer, loopsPeer } from "./compiled.js";
+import { onCpu, onRealGpu, type Peer } from "./peer.js";
+import { pythonPeer } from "./scripted.js";
+
+export const peers: readonly Peer[] = [
+  loopsPeer("OpenMP", (space) => onCpu(space) && space.name !== "Serial", {
+    ...forThisCpu,
+    compiler: "c++",
+    compileFlags: ["-std=c++17"],
+  }),
+  // Debian builds Kokkos without threads.
+  loopsPeer("Kokkos", (space) => onCpu(space) && space.concurrency === 1 && space.name !== "Threads", {
+    ...forThisCpu,
+    compiler: "c++",
+    flags: ["-O3", "-march=native"],
+    compileFlags: ["-std=c++17", "-DWITH_KOKKOS", "-DNDEBUG", "-I/usr/include/trilinos"],
+    libraries: ["-ltrilinos_kokkoscore"],
+  }),
+  loopsPeer("CUDA", onRealGpu, {
+    compiler: "nvcc",
+    flags: ["-O3", `-arch=${process.env.CUDAARCHS ? `sm_${process.env.CUDAARCHS}` : "native"}`],
+    compileFlags: ["-std=c++17", "--extended-lambda", "-x", "cu"],
+  }),
+  pythonPeer("PyTorch", "pytorch", "torch", (space) => !space.capabilities.software, "torch.cuda.is_available()"),
+  pythonPeer("CuPy", "cupy", "cupy", onRealGpu, "cupy.cuda.runtime.getDeviceCount()"),
+  pythonPeer("SciPy", "scipy", "scipy", onCpu),
+  libraryPeer("C++", "cpp", "cpp", "c++"),
+  libraryPeer("OpenBLAS", "openblas", "c", "cc", "-lopenblas"),
+];

@@ -1,0 +1,22 @@
+// The modes, by the names that --mode takes.
+import { runCase } from "../harness/run-case.js";
+import { garbage } from "./garbage.js";
+import { growth } from "./growth.js";
+import type { Mode } from "./mode.js";
+import { checks, fastMath } from "./options.js";
+import { together } from "./together.js";
+
+const speed: Mode = {
+  summary: "each case beside its peers",
+  takes: () => true,
+  run: async (subject, settings) => [await runCase(subject, settings)],
+};
+
+export const modes: Readonly<Record<string, Mode>> = {
+  speed,
+  checks,
+  "fast-math": fastMath,
+  growth,
+  together,
+  garbage,
+};

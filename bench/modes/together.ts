@@ -1,0 +1,61 @@
+// Two programs at once, each with a thread for every core. Sharing evenly takes twice the time; spinning takes far more.
+import { fileURLToPath } from "node:url";
+import { defaultSpace } from "@granum/core";
+import type { Case } from "../harness/case.js";
+import type { Contender } from "../harness/contender.js";
+import { measure, speedRatio, verify } from "../harness/measure.js";
+import { hostedSession, type Peer, type Session } from "../harness/peers/peer.js";
+import { paceOf, programOf, type Settings, scaleFor } from "../harness/run-case.js";
+import type { Mode } from "./mode.js";
+
+const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
+
+/** Granum in a process of its own. Its programs are the cases, by name. */
+export const secondGranum: Peer = {
+  name: "Granum",
+  has: () => true,
+  runsOn: () => true,
+  start: (space) =>
+    hostedSession(secondGranum, {
+      file: process.execPath,
+      args: [path("../../packages/cli/bin/granum.js"), "run", path("../programs/host.ts")],
+      env: { GRANUM_SPACE: space.name, ...(space.capabilities.gpu ? {} : { GRANUM_THREADS: `${space.concurrency}` }) },
+    }),
+};
+
+async function slowdown(subject: Case, twins: readonly Session[], settings: Settings): Promise<number> {
+  const parameters = subject.parameters(scaleFor(settings), settings.growth);
+  const program = twins[0].peer === secondGranum ? subject.name : programOf(subject);
+  const sides = twins.map((session) => session.open(program, parameters));
+  const both: Contender = {
+    ...sides[0],
+    time: async (runs) => Math.max(...(await Promise.all(sides.map((side) => side.time(runs))))),
+  };
+  try {
+    await both.time(1);
+    const [alone, shared] = await measure([sides[0], both], paceOf(settings));
+    for (const side of sides) await verify(side, subject.expected(parameters), subject.tolerance);
+    return speedRatio(alone, shared);
+  } finally {
+    for (const side of sides) await side.close();
+  }
+}
+
+export const together: Mode = {
+  summary: "two copies of a program at once",
+  peers: ["Granum", "Granum", "OpenMP", "OpenMP"],
+  takes: ({ role }) => role !== undefined,
+  async run(subject, settings) {
+    const findings = [];
+    for (const peer of new Set(settings.sessions.map((session) => session.peer))) {
+      const twins = settings.sessions.filter((session) => session.peer === peer);
+      findings.push({
+        case: subject.name,
+        space: defaultSpace().name,
+        quantity: `${peer.name}'s time beside a copy over its time alone`,
+        value: await slowdown(subject, twins, settings),
+      });
+    }
+    return findings;
+  },
+};
