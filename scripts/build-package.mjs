@@ -1,16 +1,15 @@
 // Compiles each named package folder (default: the current one) from src/ to dist/, file by file, with the plugin.
 // A file whose output is newer than both it and the build tools is left alone.
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { readFileSync, rmSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { filesUnder, modified, withSlashes, write } from "./build/files.mjs";
+import { link, linkedFolder } from "./build/link.mjs";
 
 const pluginFolder = fileURLToPath(new URL("../packages/plugin", import.meta.url));
 const target = "node20";
 
-const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-const filesUnder = (folder) => (existsSync(folder) ? readdirSync(folder, { recursive: true }) : []);
 const sourcesOf = (folder) => filesUnder(join(folder, "src")).filter((file) => /(?<!\.d)\.ts$/.test(file));
-const withSlashes = (path) => path.replaceAll(sep, "/");
 
 /** The plugin cannot be built with itself. */
 async function compilePlain(code, file) {
@@ -19,21 +18,16 @@ async function compilePlain(code, file) {
 }
 
 async function compileMarked(code, file, folder) {
+  const { compileMathsLibrary, isMathsLibrary } = await import("./build/maths-library.mjs");
+  if (isMathsLibrary(file, code)) return compileMathsLibrary(code, file, target);
   const { transform } = await import("../packages/plugin/dist/transform.js");
   const nameFile = (path) => `@granum/${basename(folder)}/${withSlashes(relative(folder, path))}`;
   return transform(code, { file, target, nameFile });
 }
 
-/** Whole or not at all, as another build may be loading the file. */
-function write(path, text) {
-  const partial = `${path}.${process.pid}.partial`;
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(partial, text);
-  renameSync(partial, path);
-}
-
 function removeStaleOutputs(folder, sources) {
   for (const output of filesUnder(join(folder, "dist"))) {
+    if (dirname(output) === linkedFolder) continue;
     const source = output.replace(/\.(js|js\.map|d\.ts)$/, ".ts");
     if (source !== output && !sources.includes(source)) rmSync(join(folder, "dist", output), { force: true });
   }
@@ -56,9 +50,13 @@ async function buildPackage(folder, compile, toolsModified) {
       process.exitCode = 1;
     }
   }
+  const outputs = sources.map((source) => join(folder, "dist", source.replace(/\.ts$/, ".js")));
+  if (!process.exitCode) await link(folder, target, Math.max(...outputs.map(modified)));
 }
 
-const scriptModified = modified(fileURLToPath(import.meta.url));
+const script = fileURLToPath(import.meta.url);
+const steps = join(dirname(script), "build");
+const scriptModified = Math.max(modified(script), ...filesUnder(steps).map((name) => modified(join(steps, name))));
 await buildPackage(pluginFolder, compilePlain, scriptModified);
 
 const pluginModified = sourcesOf(pluginFolder).map((source) => modified(join(pluginFolder, "src", source)));

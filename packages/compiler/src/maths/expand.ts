@@ -13,7 +13,7 @@ import { settleLimit } from "./floats.js";
 import type { Code } from "./placer.js";
 import { cached, callOf, guarded, rewritten, routine } from "./routines.js";
 import { forWholeLanes } from "./whole-lanes.js";
-import { remainder as remainderFarDouble } from "./wide/arithmetic.js";
+import { remainder as remainderFarDouble } from "./wide/remainder.js";
 
 export interface MathsOptions {
   /** "wasm" and "c" get forms that suit vectors. For "webgpu" the f64 remainder is left to `emulateWide`. */

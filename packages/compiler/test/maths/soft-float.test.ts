@@ -5,6 +5,7 @@ import { f32FromBits, fromWords, highWord, lowWord } from "../../dist/intrinsics
 import * as arithmetic from "../../dist/maths/wide/arithmetic.js";
 import * as conversions from "../../dist/maths/wide/conversions.js";
 import * as ordering from "../../dist/maths/wide/ordering.js";
+import { remainder } from "../../dist/maths/wide/remainder.js";
 import { wordsOf } from "../../dist/maths/wide/words.js";
 
 const count = 400_000;
@@ -28,7 +29,7 @@ const cases = {
   ],
   root: [arithmetic.squareRoot, Math.sqrt],
   "root of a square": [(a) => arithmetic.squareRoot(a * a), (a) => Math.sqrt(a * a)],
-  remainder: [arithmetic.remainder, (a, b) => a % b, 10],
+  remainder: [remainder, (a, b) => a % b, 10],
   less: [ordering.isLess, (a, b) => a < b],
   "at most": [ordering.isAtMost, (a, b) => a <= b],
   equal: [ordering.isEqual, (a, b) => a === b],

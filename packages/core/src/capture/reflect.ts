@@ -9,8 +9,8 @@ import {
   type SourcePosition,
   type Span,
 } from "@granum/compiler";
-import { hasInspector, type Inspection, inspect, type ScriptLocation } from "./inspector.js";
-import { locate } from "./locate.js";
+import { host } from "#host";
+import type { Inspection, Inspector, ScriptLocation } from "./inspector.js";
 
 /** Only these are taken for globals unseen. A page's other globals, such as `length` or `top`, are often shadowed. */
 const standardGlobal =
@@ -46,7 +46,7 @@ function siteOf(source: string, where: () => ScriptLocation | undefined): Functi
     names: freeVariables(source),
     locate(offset): SourcePosition | undefined {
       const location = where();
-      return location && locate(location, source, offset);
+      return location && host.inspector?.locate(location, source, offset);
     },
   };
 }
@@ -59,7 +59,7 @@ function siteAt(location: ScriptLocation, source: string): FunctionSite {
 function siteOfText(source: string, example: WeakRef<AnyFunction>): FunctionSite {
   return siteOf(source, () => {
     const fn = example.deref();
-    return fn && hasInspector() ? inspect(fn).location : undefined;
+    return fn && host.inspector?.inspect(fn).location;
   });
 }
 
@@ -88,9 +88,9 @@ function overGlobals(fn: AnyFunction, site: FunctionSite): Closure {
   return closure;
 }
 
-function timedInspect(fn: AnyFunction): Inspection {
+function timedInspect(inspector: Inspector, fn: AnyFunction): Inspection {
   const start = performance.now();
-  const inspection = inspect(fn);
+  const inspection = inspector.inspect(fn);
   const now = performance.now();
   millisecondsInspecting += now - start;
   if (!hinted && millisecondsInspecting > 500 && millisecondsInspecting > now / 2) {
@@ -100,8 +100,8 @@ function timedInspect(fn: AnyFunction): Inspection {
   return inspection;
 }
 
-function throughInspector(fn: AnyFunction, source: string): Closure {
-  const { location, scopes } = timedInspect(fn);
+function throughInspector(inspector: Inspector, fn: AnyFunction, source: string): Closure {
+  const { location, scopes } = timedInspect(inspector, fn);
   const key = `${location.scriptId}:${location.lineNumber}:${location.columnNumber}`;
   const site = intern(key, () => siteAt(location, source));
   refuseThis(site);
@@ -139,13 +139,13 @@ export const reflect: Reflect = (fn, role) => {
   if (/^function[^{]*\{\s*\[native code\]\s*\}$/.test(source)) refuseOpaque(fn);
   if (/^__granumMark\d*$/.test(fn.name)) return overGlobals(fn, markSite);
   if (/^__granumMarkNamed\d*$/.test(fn.name)) return overGlobals(fn, markNamedSite);
-  if (role === "kernel" && hasInspector()) return throughInspector(fn, source);
+  if (role === "kernel" && host.inspector) return throughInspector(host.inspector, fn, source);
 
   const site = intern(source, () => siteOfText(source, new WeakRef(fn)));
   refuseThis(site);
   const captured = site.names.find((name) => !standardGlobal.test(name));
   if (captured === undefined) return overGlobals(fn, site);
-  if (hasInspector()) return throughInspector(fn, source);
+  if (host.inspector) return throughInspector(host.inspector, fn, source);
   throw new Refusal(
     `This function captures \`${captured}\`, and a browser gives no way to read a captured variable.`,
     role === "functor"

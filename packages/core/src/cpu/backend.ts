@@ -1,14 +1,13 @@
 // What all CPU spaces share: HostSpace, the pool of workers, and the launch. They differ only in the code that they build.
 import { GranumError, type Kernel } from "@granum/compiler";
 import { type CpuProgram, type CpuTarget, lowerForCpu } from "@granum/compiler/cpu";
+import { host } from "#host";
 import type { Backend } from "../backend/interface.js";
 import { type HostBlock, hostHeap, hostMemory } from "../memory/host-heap.js";
 import { KernelCode } from "./code.js";
 import { type CpuBuild, CpuKernel } from "./kernel.js";
 import { LaunchMemory } from "./launch-memory.js";
 import type { Platform } from "./platform.js";
-import { nodePlatform } from "./platform-node.js";
-import { webPlatform } from "./platform-web.js";
 import { Pool } from "./pool.js";
 import type { CreateExecutor, Executor } from "./worker/executor.js";
 
@@ -29,16 +28,15 @@ export interface CpuBackendDefinition {
 }
 
 const mostThreads = 1024;
-const isNode = typeof process === "object" && typeof process.getBuiltinModule === "function";
 
 let platform: Platform | undefined;
 export function thisPlatform(): Platform {
-  platform ??= isNode ? nodePlatform() : webPlatform();
+  platform ??= host.platform();
   return platform;
 }
 
 function threadCount(wanted: number | undefined): number {
-  const text = (isNode && process.env.GRANUM_THREADS) || undefined;
+  const text = host.variable("GRANUM_THREADS");
   const count = wanted ?? (text === undefined ? Math.min(thisPlatform().cores, mostThreads) : Number(text));
   if (Number.isInteger(count) && count >= 1 && count <= mostThreads) return count;
   const given = wanted === undefined ? `GRANUM_THREADS is ${JSON.stringify(text)}` : `threads is ${String(wanted)}`;
@@ -72,7 +70,7 @@ export function createCpuBackend(definition: CpuBackendDefinition): Backend<Host
   const memory = new LaunchMemory();
   const path = new TextEncoder().encode(definition.executorPath);
   // For testing the vectoriser: it then ignores its estimate of the gain.
-  const target = { ...definition.target, alwaysVectorise: isNode && process.env.GRANUM_VECTORISE === "always" };
+  const target = { ...definition.target, alwaysVectorise: host.variable("GRANUM_VECTORISE") === "always" };
   let executor: Executor | undefined;
   return {
     name,

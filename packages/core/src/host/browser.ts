@@ -1,5 +1,6 @@
 // Core's surroundings in a web page or a Web Worker.
 import { GranumError } from "@granum/compiler";
+import { webPlatform } from "../cpu/platform-web.js";
 import { messageOf } from "../text.js";
 import type { Host } from "./host.js";
 
@@ -8,6 +9,8 @@ export const host: Host = {
   withoutThreads: globalThis.crossOriginIsolated
     ? undefined
     : "this page is not cross-origin isolated (serve it with the COOP and COEP headers to get Threads)",
+  inspector: undefined,
+  platform: webPlatform,
   variable: () => undefined,
   async loadBackend(name) {
     if (name !== "webgpu") throw new GranumError("space", `The ${name} space needs Node. In a browser, use "webgpu".`);

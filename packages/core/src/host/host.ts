@@ -1,5 +1,7 @@
 // What core needs from its surroundings. `#host` resolves to node.ts or to browser.ts.
 import type { BackendModule } from "../backend/interface.js";
+import type { Inspector } from "../capture/inspector.js";
+import type { Platform } from "../cpu/platform.js";
 import type { Tool } from "../tools/tool.js";
 
 /** Ctrl-C, held back until tools have reported. */
@@ -15,6 +17,10 @@ export interface Host {
   readonly description: string;
   /** Why threads cannot share memory here, if they cannot. */
   readonly withoutThreads: string | undefined;
+  /** What reads a plain closure, where the engine has such a thing. */
+  readonly inspector: Inspector | undefined;
+  /** The cores, and how to start workers on them. */
+  platform(): Platform;
   variable(name: string): string | undefined;
   loadBackend(name: string): Promise<BackendModule>;
   /** The tools of a list like GRANUM_TOOLS. */

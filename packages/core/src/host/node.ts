@@ -1,5 +1,8 @@
 // Core's surroundings in Node.
 import { GranumError } from "@granum/compiler";
+import { inspect } from "../capture/inspector.js";
+import { locate } from "../capture/locate.js";
+import { nodePlatform } from "../cpu/platform-node.js";
 import { messageOf } from "../text.js";
 import type { Tool } from "../tools/tool.js";
 import type { Host } from "./host.js";
@@ -21,6 +24,8 @@ function loadTools(names: string): Tool[] {
 export const host: Host = {
   description: `Node ${process.versions.node} on ${process.platform} ${process.arch}`,
   withoutThreads: undefined,
+  inspector: process.features.inspector ? { inspect, locate } : undefined,
+  platform: nodePlatform,
   variable: (name) => process.env[name] || undefined,
   loadBackend(name) {
     // Kept from bundlers: a backend is optional, and loads native code.

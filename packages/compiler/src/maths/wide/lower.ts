@@ -7,6 +7,7 @@ import * as arithmetic from "./arithmetic.js";
 import * as conversions from "./conversions.js";
 import { halvesOf, integerOperation, join, signFill } from "./integers.js";
 import * as ordering from "./ordering.js";
+import { remainder } from "./remainder.js";
 
 /** These only move bits, so a target can do them on a pair. */
 const opaqueOps: ReadonlySet<Op> = new Set<Op>(["lowWord", "highWord", "fromWords", "bitcast", "select"]);
@@ -16,7 +17,7 @@ const realOps: Partial<Record<Op, AnyFunction>> = {
   sub: arithmetic.subtract,
   mul: arithmetic.multiply,
   div: arithmetic.divide,
-  rem: arithmetic.remainder,
+  rem: remainder,
   sqrt: arithmetic.squareRoot,
   min: ordering.minimum,
   max: ordering.maximum,

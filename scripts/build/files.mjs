@@ -1,0 +1,15 @@
+// What the build's steps need of the file system.
+import { existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { dirname, sep } from "node:path";
+
+export const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+export const filesUnder = (folder) => (existsSync(folder) ? readdirSync(folder, { recursive: true }) : []);
+export const withSlashes = (path) => path.replaceAll(sep, "/");
+
+/** Whole or not at all, as another build may be loading the file. */
+export function write(path, text) {
+  const partial = `${path}.${process.pid}.partial`;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(partial, text);
+  renameSync(partial, path);
+}
