@@ -1,6 +1,5 @@
 // Parses one function's text, and answers questions that need only its syntax.
-import type { AnyNode, Function as FunctionSyntax, Pattern } from "acorn";
-import { parseExpression } from "../parse/index.js";
+import { type AnyNode, type Function as FunctionSyntax, type Options, type Pattern, parseExpressionAt } from "acorn";
 import { type FunctionSite, Refusal } from "../source.js";
 import { maxSourceLength, maxSyntaxDepth } from "./limits.js";
 
@@ -12,6 +11,8 @@ export interface ParsedFunction {
   readonly shift: number;
 }
 
+const options: Options = { ecmaVersion: "latest", checkPrivateFields: false, allowSuperOutsideMethod: true };
+
 export const tooDeep = (): Refusal =>
   new Refusal(
     `The kernel's expressions and calls nest more than ${maxSyntaxDepth} deep.`,
@@ -20,9 +21,9 @@ export const tooDeep = (): Refusal =>
 
 function tryParse(text: string): AnyNode | undefined {
   try {
-    return parseExpression(text);
+    return parseExpressionAt(text, 0, options);
   } catch (error) {
-    if (!(error instanceof SyntaxError) || /stack/i.test(error.message)) throw tooDeep();
+    if (error instanceof RangeError || /stack space/.test((error as Error).message)) throw tooDeep();
     return undefined;
   }
 }
