@@ -1,0 +1,15 @@
+// Adds each particle's mass to its cell of a grid. Row p of `cells` holds particle p's row and column.
+import { scatterView } from "@granum/containers";
+import { type f64, type i32, parallelFor, type View } from "@granum/core";
+import { checkDeposit } from "../checks.js";
+
+function deposit(cells: View<i32, 2>, mass: View, grid: View<f64, 2>): void {
+  // With atomics, the body is grid.atomicAdd(cells[p][0], cells[p][1], mass[p]).
+  using scatter = scatterView(grid);
+  parallelFor("deposit", mass.size, (p) => {
+    scatter.update(cells[p][0], cells[p][1], mass[p]);
+  });
+  scatter.contribute();
+}
+
+await checkDeposit(deposit);
