@@ -1,0 +1,83 @@
+// The command line of the molecular dynamics program: prints readings as it runs, and writes VTK frames.
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { defaultSpace, GranumError, initialize, Timer } from "@granum/core";
+import { writeVtk } from "@granum/kernels/io";
+import { Command, InvalidArgumentError, Option } from "commander";
+import type { Atoms } from "./atoms.js";
+import { defaults, type Settings, Simulation } from "./simulation.js";
+
+interface Options extends Settings {
+  readonly steps: number;
+  readonly every: number;
+  readonly output?: string;
+}
+
+const numberThatIs =
+  (description: string, fits: (value: number) => boolean) =>
+  (text: string): number => {
+    if (text.trim() !== "" && Number.isFinite(Number(text)) && fits(Number(text))) return Number(text);
+    throw new InvalidArgumentError(`Give ${description}.`);
+  };
+const positive = numberThatIs("a number above 0", (value) => value > 0);
+const notNegative = numberThatIs("a number, 0 or more", (value) => value >= 0);
+const whole = (least: number): ((text: string) => number) =>
+  numberThatIs(`a whole number, ${least} or more`, (value) => Number.isSafeInteger(value) && value >= least);
+
+const command = new Command("granum run main.ts --")
+  .description("Melts a Lennard-Jones crystal. All quantities are in reduced units.")
+  .option("--cells <n>", "unit cells along each side; there are 4 n^3 atoms", whole(1), defaults.cells)
+  .option("--steps <n>", "time steps", whole(0), 500)
+  .option("--every <n>", "steps between readings and frames", whole(1), 50)
+  .option("--output <folder>", "write VTK frames here")
+  .option("--density <number>", "atoms in a unit of volume", positive, defaults.density)
+  .option("--temperature <number>", "at the start", notNegative, defaults.temperature)
+  .option("--cutoff <number>", "the range of the force", positive, defaults.cutoff)
+  .option("--skin <number>", "how much further the neighbour lists reach", notNegative, defaults.skin)
+  .option("--time-step <number>", "the length of a step", positive, defaults.timeStep)
+  .option("--seed <n>", "for the first velocities", whole(0), defaults.seed)
+  .addOption(new Option("--precision <type>", "default: f64, unless the space emulates it").choices(["f32", "f64"]))
+  .parse();
+
+function printRow(cells: readonly (string | number)[]): void {
+  console.log(cells.map((cell) => String(cell).padStart(12)).join(""));
+}
+
+function writeFrame(path: string, { count, positions, velocities, forces }: Atoms): Promise<void> {
+  return writeVtk(path, { extents: [count], points: positions, pointData: { velocity: velocities, force: forces } });
+}
+
+async function run({ steps, every, output, ...settings }: Options): Promise<void> {
+  const space = defaultSpace();
+  const precision = settings.precision ?? (space.capabilities.nativeF64 ? "f64" : "f32");
+  if (output) mkdirSync(output, { recursive: true });
+  using simulation = await Simulation.start({ ...settings, precision });
+  const { atoms, neighbours } = simulation;
+  console.log(`${atoms.count} atoms in ${precision} on ${space.name} (${space.description})`);
+  printRow(["Step", "Temperature", "Potential", "Total", "Pressure", "Done", "Time left"]);
+
+  const timer = new Timer();
+  const sinceLastRow = new Timer();
+  for (let step = 0; step <= steps; step++) {
+    if (step > 0) await simulation.step();
+    const due = step % every === 0 || step === steps;
+    if (!due && sinceLastRow.seconds() < 5) continue;
+    const { temperature, potential, total, pressure } = await simulation.read();
+    const left = step === 0 ? "" : `${Math.ceil((timer.seconds() * (steps - step)) / step)} s`;
+    const done = `${steps === 0 ? 100 : Math.floor((100 * step) / steps)}%`;
+    printRow([step, ...[temperature, potential, total, pressure].map((value) => value.toFixed(6)), done, left]);
+    sinceLastRow.reset();
+    const name = `atoms-${String(step).padStart(String(steps).length, "0")}.vtk`;
+    if (output && due) await writeFrame(join(output, name), atoms);
+  }
+  const speed = (atoms.count * steps) / timer.seconds() / 1e6;
+  console.log(`${speed.toFixed(2)} million atom steps a second, with ${neighbours.builds} builds of the lists.`);
+}
+
+try {
+  if (process.env.GRANUM_SPACE) await initialize();
+  await run(command.opts());
+} catch (error) {
+  if (!(error instanceof GranumError || (error as NodeJS.ErrnoException).syscall)) throw error;
+  command.error((error as Error).message);
+}
