@@ -2,7 +2,7 @@
 import type { ExecutionSpace, TuningAnswer, TuningRequest } from "@granum/core";
 import { platform } from "#platform";
 import { checkOptions } from "../support/options.js";
-import { outputOptions, type ReportingTool, reportingTool } from "../support/output.js";
+import { outputOptions, type ReportHeader, type ReportingTool, reportingTool } from "../support/output.js";
 import { mostLabels } from "../support/tally.js";
 import { duration, table } from "../support/text.js";
 import { Search } from "./search.js";
@@ -13,7 +13,7 @@ export interface TunerOptions {
   /** Read at the start, and added to at the end. Default in Node: tuning.json in Granum's cache folder. */
   readonly file?: string;
   /** An earlier tuner's `report()`, in place of the default file. */
-  readonly results?: TunerReport;
+  readonly results?: TunerReport & ReportHeader;
   /** Takes the text. Default: standard error, or a browser's console. */
   readonly print?: (text: string) => void;
 }
