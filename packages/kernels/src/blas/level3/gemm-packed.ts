@@ -1,9 +1,9 @@
 // gemm for CPUs. A slab of each operand is packed into narrow panels in the order in which it will be read. One panel
-// of B then stays in the first-level cache while a block of A's panels streams past it from the second, and each
-// pair of panels makes a small tile of C in vector registers.
-import { constant, type Element, parallelFor, teamPolicy, type View } from "@granum/core";
+// of A then stays in the first-level cache while a block of B's panels streams past it from the second. Each pair of
+// panels makes a small tile of C in vector registers, and the tiles follow C's rows, which the prefetcher can too.
+import { constant, type Element, mdRangePolicy, parallelFor, teamPolicy, type View } from "@granum/core";
 import { arithmeticOf, blend, type Call, type Field, type Real, realTypeOf } from "../../common/index.js";
-import { blockOf, elementReader, type Operand, transposed } from "../operands.js";
+import { blockOf, elementReader, type Operand, runsAlongRows, transposed } from "../operands.js";
 import { type Product, registers } from "./product.js";
 
 /** By panel, step along the depth, part of a complex number, and line. Split parts load as whole vectors. */
@@ -17,7 +17,7 @@ interface Tile {
 }
 
 const slabDepth = 256;
-const rowsInBlock = 120;
+const columnsInBlock = 128;
 
 /** The sums and one step of each operand must fit in 16 registers, and a WebAssembly engine needs some to spare. */
 function tileFor({ space }: Call, dtype: Field): Tile {
@@ -52,7 +52,9 @@ function pack<D extends Field>(call: Call, source: Operand<D>, panels: Panels): 
   const element = elementReader(source);
   const [lines, depth] = source.matrix.extents;
   const [count, , , width] = panels.extents;
-  parallelFor(call.label, call.grid(count, depth), (panel, k) => {
+  // Where the lines lie side by side, a tile reads whole runs of memory, and not a few bytes from every page.
+  const tile = runsAlongRows(source.matrix) ? undefined : [Math.ceil(128 / width), 16];
+  parallelFor(call.label, mdRangePolicy([0, 0], [count, depth], { space: call.space, tile }), (panel, k) => {
     const first = panel * constant(width);
     for (let line = 0; line < constant(width); line++) {
       const value = element(Math.min(first + line, lines - 1), k);
@@ -74,21 +76,21 @@ function multiplyPanels<D extends Field>(
   const [[leftCount, slab], [rightCount]] = panels.map(({ extents }) => extents);
   // Flat, so that the distances between elements are constants.
   const [left, right] = panels.map((each) => each.reshape([each.size]));
-  const panelsInBlock = Math.ceil(rowsInBlock / tile.rows);
-  const blocks = Math.ceil(leftCount / panelsInBlock);
+  const panelsInBlock = Math.ceil(columnsInBlock / (tile.vectors * tile.lanes));
+  const blocks = Math.ceil(rightCount / panelsInBlock);
   const read = (from: View<Real>, width: number, step: number, line: number): Element<D> => {
     if (!math.isComplex) return math.of(from[step * width + line]);
     return math.of(from[2 * step * width + line], from[(2 * step + 1) * width + line]);
   };
   // The shapes were checked, and a check in the innermost loop would cost registers.
-  const policy = teamPolicy(blocks * rightCount, { space: call.space, unchecked: true });
+  const policy = teamPolicy(blocks * leftCount, { space: call.space, unchecked: true });
   parallelFor(call.label, policy, (team) => {
     const [height, vectors, lanes] = [constant(tile.rows), constant(tile.vectors), constant(tile.lanes)];
     const width = vectors * lanes;
-    const across = team.leagueRank % rightCount;
-    const firstPanel = Math.floor(team.leagueRank / rightCount) * panelsInBlock;
-    const endPanel = Math.min(firstPanel + panelsInBlock, leftCount);
-    for (let down = firstPanel; down < endPanel; down++) {
+    const down = team.leagueRank % leftCount;
+    const firstPanel = Math.floor(team.leagueRank / leftCount) * panelsInBlock;
+    const endPanel = Math.min(firstPanel + panelsInBlock, rightCount);
+    for (let across = firstPanel; across < endPanel; across++) {
       const isWhole = (down + 1) * height <= rows && (across + 1) * width <= columns;
       team.parallelFor(lanes, (lane) => {
         let sums = registers(height * vectors, math.zero);
