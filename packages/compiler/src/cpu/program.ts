@@ -72,8 +72,11 @@ export const faultRecord = {
 /** Where the host keeps, as a u32, the number of the thread that a workspace belongs to. `threadIndex()` reads it. */
 export const threadIndexByteOffset = 24;
 
+/** Eight bytes of the workspace that an entry may use for a moment. */
+export const spareByteOffset = 32;
+
 /** Where in its workspace `finish` leaves the u32 words of `kernel.results`. */
-export const resultsByteOffset = 32;
+export const resultsByteOffset = 40;
 
 /**
  * In u32 words. The log region starts with a counter, which the host clears; records follow from `first` on. The counter

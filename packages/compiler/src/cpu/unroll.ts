@@ -16,7 +16,7 @@ import {
 } from "../ir/index.js";
 import { estimate, knownLength, type Prices } from "./cost.js";
 import { remainder } from "./loops.js";
-import { breakIf, count, upTo } from "./statements.js";
+import { assign, breakIf, count, read, upTo, variable } from "./statements.js";
 
 /** Vector code is interleaved already, and more of it would only run out of registers. Calls dwarf the loop. */
 const tooLarge = 100;
@@ -43,18 +43,26 @@ function iteration(loop: For, index: Expr, out: Statement[]): void {
   else out.push(...copy);
 }
 
+/** Through a variable, so that addresses are not multiplied out into the terms of `index`. */
+function opaque(index: Expr, out: Statement[]): Expr {
+  const held = variable("i32", "middle");
+  assign(held, index, out);
+  return read(held, out);
+}
+
 /** What is left over is straight code too: rows of a sparse matrix are short, and an engine's loops are not free. */
 function unrolled(loop: For, copies: number): Statement {
   const { label, begin, end } = loop;
   const body: Statement[] = [];
   breakIf(le(end, begin), label, body);
-  const middle = sub(end, and(sub(end, begin), i32(copies - 1)));
+  const left = and(sub(end, begin), i32(copies - 1));
+  const known = knownLength(sub(end, left), end);
+  const middle = known === undefined ? opaque(sub(end, left), body) : sub(end, left);
   count(loop.index.name, [begin, middle, copies], body, (index, out) => {
     for (const k of upTo(copies)) iteration(loop, add(index, i32(k)), out);
   });
-  const known = knownLength(middle, end);
   for (const k of upTo(known ?? copies - 1)) {
-    if (known === undefined) breakIf(eq(sub(end, middle), i32(k)), label, body);
+    if (known === undefined) breakIf(eq(left, i32(k)), label, body);
     iteration(loop, add(middle, i32(k)), body);
   }
   // A `break` now leaves the loop and what follows it.

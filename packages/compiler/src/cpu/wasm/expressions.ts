@@ -13,6 +13,8 @@ import { VectorWriter } from "./vector.js";
 export interface Surroundings {
   readonly arguments: Push;
   readonly workspace: Push;
+  /** Makes the engine compute a value where it stands. */
+  pin(type: MachineType, value: Push): Push;
   readonly pool: ConstantPool;
   readonly poolAddress: Expr;
   /** Function numbers, by routine name. */
@@ -123,7 +125,8 @@ export class ExpressionWriter {
       code.byte(loads.f64);
       code.memoryArgument(8, 8 * parameter.slot);
     };
-    return { type, push: code.once(`${type}@${parameter.slot}`, valueTypeOf(type), fromHost(code, type, push)) };
+    const value = type === "f64" ? push : this.surroundings.pin(type, fromHost(code, type, push));
+    return { type, push: code.once(`${type}@${parameter.slot}`, valueTypeOf(type), value) };
   }
 
   #call(call: Call): Push {

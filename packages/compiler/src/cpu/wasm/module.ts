@@ -1,15 +1,23 @@
 // Writes a lowered program as a WebAssembly module.
-import { type Block, type Expr, parameter, type Value } from "../../ir/index.js";
+import {
+  type Block,
+  type Expr,
+  type MachineType,
+  parameter,
+  type Scalar,
+  scalarBytes,
+  type Value,
+} from "../../ir/index.js";
 import { schedule } from "../../passes/index.js";
 import { Refusal } from "../../source.js";
-import type { CpuProgram, WasmModule, WasmOptions } from "../program.js";
+import { type CpuProgram, spareByteOffset, type WasmModule, type WasmOptions } from "../program.js";
 import { Addressing } from "./addresses.js";
 import { type Bytes, list, name, sized, unsigned, type ValueType, valueTypeOf, valueTypes } from "./bytes.js";
 import { Code, type Push } from "./code.js";
 import { ConstantPool } from "./constants.js";
 import { ExpressionWriter } from "./expressions.js";
 import { FunctionWriter } from "./function.js";
-import { simd } from "./opcodes.js";
+import { loads, simd, stores } from "./opcodes.js";
 import { fromHost } from "./scalar.js";
 
 const header = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
@@ -61,6 +69,23 @@ function memoryImport({ shared, memory64 }: WasmOptions): Bytes {
   return [...name("env"), ...name("memory"), externalKinds.memory, flags, 0, ...unsigned(memory64 ? 262_144 : 65_536)];
 }
 
+/**
+ * V8 sinks pure code to its uses, even into a loop, if the use there is behind a branch. So it would convert a launch's
+ * numbers again in each trip. It moves no load, so a value that has been through memory stays computed.
+ */
+function throughMemory(code: Code, workspace: Push, type: MachineType, value: Push): Push {
+  const stored = valueTypeOf(type) as Scalar;
+  return () => {
+    workspace();
+    workspace();
+    value();
+    for (const opcode of [stores[stored], loads[stored]]) {
+      code.byte(opcode);
+      code.memoryArgument(scalarBytes[stored], spareByteOffset);
+    }
+  };
+}
+
 export function emitWasm(program: CpuProgram, options: WasmOptions): WasmModule {
   const pool = new ConstantPool();
   const pointer = options.memory64 ? "i64" : "u32";
@@ -75,9 +100,13 @@ export function emitWasm(program: CpuProgram, options: WasmOptions): WasmModule 
       if (result) return code.get(local);
       return code.once(`address${local}`, valueTypeOf(pointer), fromHost(code, pointer, code.get(local)));
     };
+    const workspace = address(1);
+    const pin = (type: MachineType, value: Push): Push =>
+      result ? value : throughMemory(code, workspace, type, value);
     const exprs = new ExpressionWriter(code, {
       arguments: address(0),
-      workspace: address(1),
+      workspace: result ? workspace : code.once("workspace", valueTypeOf(pointer), pin(pointer, workspace)),
+      pin,
       pool,
       poolAddress,
       routines,
