@@ -2,7 +2,7 @@
 import { GranumError } from "@granum/compiler";
 import type { Backend } from "@granum/core/backend";
 import { Context } from "./context.js";
-import { Device } from "./device/device.js";
+import { Device, startDriver } from "./device/device.js";
 import { inMiB } from "./device/pool.js";
 import { cannotStart } from "./driver/api.js";
 import { CudaKernel } from "./kernel.js";
@@ -11,14 +11,17 @@ import { Cublas } from "./vendor/cublas.js";
 
 /** How to start a Cuda space. */
 export interface CudaOptions {
-  /** The GPU, counted from 0 among those in CUDA_VISIBLE_DEVICES. Default: GRANUM_DEVICE, or else 0. */
+  /** The GPU, counted from 0 among those in CUDA_VISIBLE_DEVICES. Default: GRANUM_DEVICE, or else 0; MPI ranks take turns. */
   readonly device?: number;
 }
 
 const defaultTeamSize = 128;
 
 function deviceIndex({ device }: CudaOptions): number {
-  const { GRANUM_DEVICE } = process.env;
+  const { GRANUM_DEVICE, GRANUM_LOCAL_RANK } = process.env;
+  // The ranks on one machine take its GPUs in turn.
+  if (device === undefined && !GRANUM_DEVICE && GRANUM_LOCAL_RANK)
+    return Number(GRANUM_LOCAL_RANK) % startDriver().devices || 0;
   const index = device ?? Number(GRANUM_DEVICE || 0);
   if (Number.isInteger(index) && index >= 0) return index;
   const given =

@@ -48,6 +48,12 @@ describe.skipIf(process.platform !== "linux" || !has("c++"))("on an emulated dri
     expect(stdout).toMatch(/^space .*sees no GPU.*CUDA_VISIBLE_DEVICES/);
   });
 
+  test("gives the ranks of a machine its GPUs in turn", async () => {
+    const program = 'import { cuda } from "@granum/cuda"; console.log((await cuda()).description);';
+    const { stdout } = await node(["--input-type=module", "-e", program], { env: { ...env, GRANUM_LOCAL_RANK: "3" } });
+    expect(stdout).toContain("(device 1,");
+  });
+
   test("every kernel that ran compiles with nvcc", (context) => {
     context.skip(!has("nvcc"), "needs a CUDA compiler");
     const files = readdirSync(folder).filter((file) => file.endsWith(".cu"));

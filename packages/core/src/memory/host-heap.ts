@@ -35,6 +35,7 @@ const leastGrowth = 256;
 let capacity: 4 | 16 = 4;
 let heap: HostHeap | undefined;
 let buffer: ArrayBufferLike | undefined;
+const buffers = new WeakSet<ArrayBufferLike>();
 /** No byte from here up has been handed out, so all are still zero. */
 let virgin = firstAddress;
 
@@ -82,8 +83,16 @@ export function hostHeapCapacity(): number {
 
 /** The heap's bytes as they are now. Arrays on an earlier buffer stay valid. */
 export function hostBuffer(): ArrayBufferLike {
-  buffer ??= hostHeap().memory.buffer;
+  if (!buffer) {
+    buffer = hostHeap().memory.buffer;
+    buffers.add(buffer);
+  }
   return buffer;
+}
+
+/** Whether this is the heap, as it is now or as it was before it grew. */
+export function isHostBuffer(candidate: ArrayBufferLike): boolean {
+  return buffers.has(candidate);
 }
 
 function grow(pages: number): boolean {
@@ -93,7 +102,7 @@ function grow(pages: number): boolean {
   } catch {
     return false;
   }
-  buffer = memory.buffer;
+  buffer = undefined;
   return true;
 }
 

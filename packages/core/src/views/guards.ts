@@ -17,7 +17,7 @@ export function checkAlive(window: Window): void {
 export function checkSettled(window: Window): void {
   checkAlive(window);
   if (window.allocation.lease.incoming.some((part) => boxesOverlap(part, window))) {
-    throw viewError("space", window, "has an unfinished copy into it. Await the deepCopy first.");
+    throw viewError("space", window, "has an unfinished copy into it. Await the deepCopy or the receive first.");
   }
 }
 

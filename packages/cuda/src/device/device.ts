@@ -20,7 +20,7 @@ const oldestArchitecture = 70;
 /** The context that this thread last made current. */
 let current = 0;
 
-function startDriver(): { api: Driver; devices: number } {
+export function startDriver(): { api: Driver; devices: number } {
   const api = loadDriver();
   const devices = out();
   const code = api.cuInit(0) || api.cuDeviceGetCount(devices);

@@ -6,7 +6,7 @@ import { judge, type Method, Status, type System } from "./system.js";
 import type { SolverOptions, SolverResult, SystemMatrix } from "./types.js";
 
 function stabilised<D extends Field>(system: System<D>): Method {
-  const { x, math, real, unit, progress, preconditioner } = system;
+  const { x, math, real, unit, progress, preconditioner, peers } = system;
   const dtype = system.dtype as DType<Element<D>>;
   const [r, shadow, p, v, t] = ["r", "shadow", "p", "v", "t"].map((name) => system.vector(name));
   // Halfway through an iteration, `r` holds what the textbooks call s.
@@ -30,6 +30,7 @@ function stabilised<D extends Field>(system: System<D>): Method {
       p[i] = r[i];
       return math.of(math.abs2(r[i]), 0);
     });
+    if (peers) await peers.sum(rho);
   }
 
   // A breakdown finishes the run, and the restart brings a new shadow residual.
@@ -72,6 +73,7 @@ function stabilised<D extends Field>(system: System<D>): Method {
     });
     system.once("omega", chooseOmega);
     system.sum("update", sums, advance);
+    if (peers) await peers.sum(sums);
     system.once("beta", () => {
       "use kernel";
       beta.value = math.zero();

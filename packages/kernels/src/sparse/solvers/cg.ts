@@ -6,7 +6,7 @@ import { judge, type Method, Status, type System } from "./system.js";
 import type { SolverOptions, SolverResult, SystemMatrix } from "./types.js";
 
 function conjugateGradients<D extends Field>(system: System<D>): Method {
-  const { x, math, real, unit, progress, preconditioner } = system;
+  const { x, math, real, unit, progress, preconditioner, peers } = system;
   const scaling = preconditioner?.scaling;
   const separate = scaling ? undefined : preconditioner;
   const [r, p, q] = ["r", "p", "q"].map((name) => system.vector(name));
@@ -47,6 +47,7 @@ function conjugateGradients<D extends Field>(system: System<D>): Method {
   async function restart(): Promise<void> {
     await system.startRun(r);
     await precondition();
+    if (peers) await peers.sum(sums.field("rz"));
     system.once("first direction", () => {
       "use kernel";
       state.value = { alpha: 0, beta: 0, rz: sums.value.rz, pq: 0 };
@@ -85,6 +86,7 @@ function conjugateGradients<D extends Field>(system: System<D>): Method {
     system.once("alpha", chooseStep);
     system.sum("update", sums, advance);
     if (separate) await precondition();
+    if (peers) await peers.sum(sums);
     system.once("beta", () => {
       "use kernel";
       if (progress.value.status !== Status.running) return;

@@ -48,9 +48,9 @@ function rotate<D extends Field>({ math }: System<D>, problem: Projected<D>, j: 
 }
 
 function minimalResiduals<D extends Field>(system: System<D>, restartAfter: number): Method {
-  const { call, x, math, dtype, unit, progress, preconditioner } = system;
+  const { call, x, math, dtype, unit, progress, preconditioner, peers } = system;
   const { size } = x;
-  const longestRun = Math.min(restartAfter, size);
+  const longestRun = Math.min(restartAfter, peers?.allRows ?? size);
   const stretches = Math.ceil(size / stretch);
   const table = (name: string, rows: number, columns: number): View<D, 2> =>
     call.temporary(name, dtype, [rows, columns], { layout: "right", initialize: true });
@@ -80,8 +80,8 @@ function minimalResiduals<D extends Field>(system: System<D>, restartAfter: numb
     return sumRange(math, 0, count, (k) => math.mul(weights[k], basis.get(k, i)));
   };
 
-  /** Takes the first `j + 1` basis vectors out of `w`. */
-  function orthogonalise(j: number, pass: number): void {
+  /** Finds how much of each of the first `j + 1` basis vectors is in `w`. */
+  function project(j: number, pass: number): void {
     const count = j + 1;
     parallelFor(`${call.label} inner products`, call.teams(stretches * count), (team) => {
       const [part, k] = [Math.floor(team.leagueRank / count), team.leagueRank % count];
@@ -95,6 +95,9 @@ function minimalResiduals<D extends Field>(system: System<D>, restartAfter: numb
       overlaps[k] = sum;
       columns.set(j, k, pass > 0 ? math.add(columns.get(j, k), sum) : sum);
     });
+  }
+
+  function subtract(count: number): void {
     system.sum("orthogonalise", ww, (i) => {
       "use kernel";
       const value = math.sub(w[i], combination(overlaps, count, i));
@@ -111,7 +114,12 @@ function minimalResiduals<D extends Field>(system: System<D>, restartAfter: numb
     const newest = basis.subview(j, ALL);
     if (z) await preconditioner.apply(newest, z);
     await system.multiply(z ?? newest, w);
-    for (const pass of [0, 1]) orthogonalise(j, pass);
+    for (const pass of [0, 1]) {
+      project(j, pass);
+      if (peers) await peers.sum(overlaps.subview([0, j + 1]));
+      subtract(j + 1);
+    }
+    if (peers) await Promise.all([peers.sum(columns.subview(j, [0, j + 1])), peers.sum(ww)]);
     system.once("rotate", () => {
       "use kernel";
       const before = progress.value;

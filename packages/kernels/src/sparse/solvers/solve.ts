@@ -1,5 +1,5 @@
 // What the iterative solvers share: the checks, and the loop that decides when to stop.
-import { deepCopy, f32, GranumError, Max, parallelReduce, toArray, type View } from "@granum/core";
+import { deepCopy, f32, f64, GranumError, HostSpace, Max, parallelReduce, toArray, type View } from "@granum/core";
 import {
   arithmeticOf,
   Call,
@@ -11,7 +11,7 @@ import {
 } from "../../common/index.js";
 import { requireCount, requireEqualSides } from "../crs-matrix.js";
 import { requireMultipliable } from "../products/spmv.js";
-import { type Method, type Progress, Status, System } from "./system.js";
+import { isDistributed, type Method, type Progress, Status, System } from "./system.js";
 import type { SolverOptions, SolverResult, SystemMatrix } from "./types.js";
 
 /** A GPU's round trip to the host costs more than an iteration. */
@@ -59,7 +59,7 @@ async function readChecked<D extends Field>({ call, progress }: System<D>, steps
 
 async function iterate<D extends Field>(system: System<D>, method: Method, goal: Goal): Promise<SolverResult> {
   const { tolerance, maxIterations, normOfB, onProgress } = goal;
-  const stepsPerRead = system.call.gpu ? stepsPerReadOnGpu : 1;
+  const stepsPerRead = system.call.gpu && !system.peers ? stepsPerReadOnGpu : 1;
   let iterations = 0;
   let best = Number.POSITIVE_INFINITY;
   let aim = tolerance;
@@ -93,19 +93,27 @@ export async function solve<D extends Field>(
 ): Promise<SolverResult> {
   requireAlike(routine, b, x, ["b", "x"]);
   requireSeparate(routine, b, x);
+  const peers = isDistributed(A) ? A : undefined;
   if (typeof A !== "function") {
-    requireMultipliable(routine, A);
-    requireEqualSides(routine, A);
+    if (!isDistributed(A)) {
+      requireMultipliable(routine, A);
+      requireEqualSides(routine, A);
+    }
     requireVector(routine, "b", b, { dtype: A.dtype, size: A.rows, reason: "one for each row of A" });
   }
   checkOptions(routine, x, options);
-  const { tolerance = realTypeOf(x.dtype) === f32 ? 1e-5 : 1e-8, maxIterations = 10 * x.size, onProgress } = options;
+  const {
+    tolerance = realTypeOf(x.dtype) === f32 ? 1e-5 : 1e-8,
+    maxIterations = 10 * (peers?.allRows ?? x.size),
+    onProgress,
+  } = options;
   const math = arithmeticOf(x.dtype);
 
   return new Call(routine, x, options).run(async (call) => {
     const range = call.range(b.size);
     const largerPart = (i: number): number => Math.max(Math.abs(math.re(b[i])), Math.abs(math.im(b[i])));
-    const largest = await parallelReduce(`${call.label} max |b|`, range, largerPart, Max);
+    const largestHere = await parallelReduce(`${call.label} max |b|`, range, largerPart, Max);
+    const largest = peers ? await peers.max(largestHere) : largestHere;
     if (largest <= 0) {
       await deepCopy(x, x.dtype.zero as never);
       return { converged: true, iterations: 0, residual: 0 };
@@ -114,7 +122,13 @@ export async function solve<D extends Field>(
       throw new GranumError("numeric", `${routine}: b ("${b.label}") holds a NaN or an infinity.`, { view: b.label });
     }
     const unit = 2 ** Math.min(1023, Math.floor(Math.log2(largest)));
-    const bb = await parallelReduce(`${call.label} |b|`, range, (i) => math.abs2(math.shrink(b[i], unit)));
+    let bb = await parallelReduce(`${call.label} |b|`, range, (i) => math.abs2(math.shrink(b[i], unit)));
+    if (peers) {
+      const part = call.temporary("|b|", f64, [], { space: HostSpace });
+      part.value = bb;
+      await peers.sum(part);
+      bb = part.value;
+    }
     const system = new System(call, A, b, x, options.preconditioner, unit);
     return iterate(system, methodFor(system), { tolerance, maxIterations, normOfB: Math.sqrt(bb), onProgress });
   });

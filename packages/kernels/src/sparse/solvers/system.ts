@@ -5,7 +5,7 @@ import { type Arithmetic, arithmeticOf, type Call, type Field, type Real, realTy
 import type { Preconditioner } from "../preconditioners/preconditioner.js";
 import { suitsRows, sumRange } from "../products/row-sums.js";
 import { isBsr, spmv } from "../products/spmv.js";
-import type { SystemMatrix } from "./types.js";
+import type { DistributedOperator, SystemMatrix } from "./types.js";
 
 /** Once the status leaves `running`, iterations that are already queued change nothing. */
 export const Status = { running: 0, finished: 1, indefinite: 2, notFinite: 3 } as const;
@@ -36,11 +36,17 @@ export function judge({ steps }: Progress, rr: number, target: number): Progress
   return { status: Number.isFinite(rr) ? status : Status.notFinite, steps: steps + 1, rr };
 }
 
+export function isDistributed<D extends DType>(A: SystemMatrix<D>): A is DistributedOperator<D> {
+  return typeof (A as Partial<DistributedOperator<D>> | undefined)?.multiply === "function";
+}
+
 export class System<D extends Field> {
   readonly dtype: D;
   readonly real: Real;
   readonly math: Arithmetic<Element<D>>;
   readonly progress: View<DType<Progress>, 0>;
+  /** Present where other processes hold the other rows. `sum` covers only those here, and `peers.sum` completes it. */
+  readonly peers: DistributedOperator<D> | undefined;
   readonly #rr: View<Real, 0>;
 
   /** `unit` is a power of two near the size of `b`. Residuals are kept in it, so that their squares stay in range. */
@@ -53,6 +59,7 @@ export class System<D extends Field> {
     readonly unit: number,
   ) {
     this.dtype = x.dtype;
+    this.peers = isDistributed(A) ? A : undefined;
     this.real = realTypeOf(x.dtype);
     this.math = arithmeticOf(x.dtype);
     this.progress = this.scalar("progress", struct({ rr: this.real, steps: i32, status: i32 }));
@@ -83,6 +90,7 @@ export class System<D extends Field> {
   async multiply(input: View<D>, output: View<D>): Promise<void> {
     const { A, call } = this;
     if (typeof A === "function") await A(input, output);
+    else if (isDistributed(A)) await A.multiply(input, output);
     else spmv("N", 1, A, input, 0, output, { space: call.space, label: `${call.label} product` });
   }
 
@@ -94,12 +102,13 @@ export class System<D extends Field> {
     weigh: (i: number, product: Element<D>) => V,
   ): Promise<void> {
     const { A, math } = this;
-    if (typeof A === "function" || isBsr(A) || !suitsRows(this.call, A)) {
+    if (typeof A === "function" || isDistributed(A) || isBsr(A) || !suitsRows(this.call, A)) {
       await this.multiply(input, output);
       this.sum("inner product", into, (i) => {
         "use kernel";
         return weigh(i, output[i]);
       });
+      if (this.peers) await this.peers.sum(into);
       return;
     }
     const { rowMap, entries, values } = A;
@@ -122,6 +131,7 @@ export class System<D extends Field> {
       r[i] = value;
       return math.abs2(value);
     });
+    if (this.peers) await this.peers.sum(rr);
     this.once("start", () => {
       "use kernel";
       progress.value = {

@@ -8,8 +8,27 @@ import type { Preconditioner } from "../preconditioners/preconditioner.js";
 /** Sets `y` to `A x`, for a matrix that is never stored. */
 export type LinearOperator<D extends DType = f64> = (x: View<D>, y: View<D>) => void | Promise<void>;
 
+/**
+ * A square matrix whose rows are spread over processes, such as `distributedMatrix` of `@granum/mpi/sparse`. All of
+ * them call the solver, each with its own rows of the vectors, and all call these methods together.
+ */
+export interface DistributedOperator<D extends DType = f64> {
+  readonly dtype: D;
+  /** How many rows this process has. */
+  readonly rows: number;
+  /** How many rows all processes have together. */
+  readonly allRows: number;
+  /** Sets this process's rows of `y` to those of `A x`. */
+  multiply(x: View<D>, y: View<D>): Promise<void>;
+  /** Replaces each element by its sum over the processes, with the same bits on all. */
+  sum<E extends DType, R extends number>(parts: View<E, R>): Promise<void>;
+  /** The largest of the processes' values, or NaN if one is. */
+  max(value: number): Promise<number>;
+}
+
 /** What a solver takes as its matrix. */
-export type SystemMatrix<D extends DType = f64> = CrsMatrix<D> | BsrMatrix<D> | LinearOperator<D>;
+export type SystemMatrix<D extends DType = f64> =
+  CrsMatrix<D> | BsrMatrix<D> | LinearOperator<D> | DistributedOperator<D>;
 
 /** How far a solve has come. */
 export interface SolverProgress {

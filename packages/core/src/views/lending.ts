@@ -1,0 +1,87 @@
+// Lends a view's memory to code that is not a kernel: MPI, a foreign routine, or another array library.
+import { GranumError } from "@granum/compiler";
+import type { ScalarArray } from "../dtypes/codec.js";
+import type { DType } from "../dtypes/dtype.js";
+import { layoutOf } from "../dtypes/layout.js";
+import { liveLeases } from "../memory/allocation.js";
+import { hostArena } from "../memory/arena.js";
+import { type HostBlock, isHostBuffer } from "../memory/host-heap.js";
+import { currentHostSpace } from "../spaces/defaults.js";
+import { show } from "../text.js";
+import { type Box, orderOf } from "./box.js";
+import { checkSettled, hostBytes } from "./guards.js";
+import { createWindow, type Window, windowOf } from "./record.js";
+import { checkedExtents } from "./reshape.js";
+import type { View } from "./types.js";
+import { viewOn } from "./view.js";
+
+/** Where a view's elements lie in memory that the host reaches. */
+export interface HostElements {
+  /** From the start of the first element to the end of the last. */
+  readonly bytes: Uint8Array;
+  /** How many bytes a stride of 1 covers. It is more than an element in the view of a field. */
+  readonly pitch: number;
+}
+
+function spanOf({ element, extents, strides }: Box): number {
+  if (extents.includes(0)) return 0;
+  return extents.reduce((span, extent, d) => span + (extent - 1) * strides[d] * element.pitch, element.width);
+}
+
+/** Whether the host may touch the view just now. It throws if `source`, which plays `role`, cannot be used at all. */
+export function hostMayTouch(source: unknown, role: string): boolean {
+  const window = windowOf(source, role);
+  checkSettled(window);
+  return window.allocation.lease.arena.hostAccessible && !window.allocation.lease.busyOn;
+}
+
+/** Throws as indexing on the host would. With `pin`, only `dispose` frees the view from now on, as after `data`. */
+export function hostElementsOf(source: unknown, role: string, pin = false): HostElements {
+  const window = windowOf(source, role);
+  const { buffer, byteOffset } = hostBytes(window);
+  if (pin) window.allocation.lease.pinned = window.allocation;
+  const span = spanOf(window);
+  const bytes = new Uint8Array(buffer, byteOffset + (span === 0 ? 0 : window.byteOffset), span);
+  return { bytes, pitch: window.element.pitch };
+}
+
+/** Keeps the view's memory until the result is called. Meanwhile, any use of a view that is `filling` is an error. */
+export function holdView(source: unknown, filling: boolean): () => void {
+  const window = windowOf(source, "holdView's argument");
+  return window.allocation.lease.expect(filling ? window : { ...window, extents: [0] });
+}
+
+/** Whether no two indices name one element, which kernels assume. */
+function isOneToOne(box: Box): boolean {
+  let reach = 0;
+  for (const d of orderOf(box).toReversed()) {
+    if (box.extents[d] > 1 && box.strides[d] <= reach) return false;
+    reach += (box.extents[d] - 1) * box.strides[d];
+  }
+  return true;
+}
+
+/** A window from the start of `array`, which must be a pinned host view's memory. It does not own the elements. */
+export function viewOnHostArray<D extends DType>(
+  label: string,
+  dtype: D,
+  array: ScalarArray,
+  shape: { readonly extents: readonly number[]; readonly strides: readonly number[] },
+): View<D, number> {
+  const refuse = (why: string): never => {
+    throw new GranumError("argument", `View ${show(label)} cannot share the array's elements: ${why}`, { view: label });
+  };
+  const extents = checkedExtents(label, shape.extents);
+  const strides = shape.strides.map((stride, d) => (extents[d] > 1 ? stride : 1));
+  const box = { element: layoutOf(dtype, false), extents, strides, byteOffset: 0 };
+  const allocation = [...liveLeases].find(({ arena, block, pinned }) => {
+    if (arena !== hostArena || !pinned) return false;
+    const skipped = array.byteOffset - (block as HostBlock).address;
+    return skipped >= 0 && skipped + spanOf(box) <= block.bytes && isHostBuffer(array.buffer);
+  })?.pinned;
+  if (!allocation) return refuse("kernels reach only the memory of a live view. Copy the array instead.");
+  if (spanOf(box) > 0 && !isOneToOne(box)) refuse("its strides are negative, zero or interleaved. Copy it instead.");
+  const byteOffset = array.byteOffset - (allocation.block as HostBlock).address;
+  const preference: Window["preference"] = { layout: "right", named: false };
+  return viewOn(createWindow({ label, allocation, space: currentHostSpace(), preference }, { ...box, byteOffset }));
+}

@@ -1,0 +1,23 @@
+// What the program that started this process has said about the job.
+
+export interface Launcher {
+  /** Slurm's srun starts programs of either family. */
+  readonly family: "openMpi" | "mpich" | undefined;
+  readonly size: number;
+}
+
+const sizeVariables = [
+  ["OMPI_COMM_WORLD_SIZE", "openMpi"],
+  ["PMI_SIZE", "mpich"],
+  ["SLURM_STEP_NUM_TASKS", undefined],
+] as const;
+
+export function launcher(): Launcher | undefined {
+  const found = sizeVariables.find(([name]) => process.env[name]);
+  return found && { family: found[1], size: Number(process.env[found[0]]) };
+}
+
+/** Whether mpirun, mpiexec or srun started this process. It loads nothing, so a program can run without MPI too. */
+export function startedByLauncher(): boolean {
+  return launcher() !== undefined;
+}

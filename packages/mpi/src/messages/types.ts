@@ -1,0 +1,98 @@
+// Communicators, as programs see them.
+import type { BuiltIn, DType, View } from "@granum/core";
+
+/** The reducers of core that work across ranks. `BAnd` and `BOr` need integers, and `Min` and `Max` real numbers. */
+export type RankReducer = BuiltIn<"Sum" | "Prod" | "Min" | "Max" | "BAnd" | "BOr">;
+
+/** Where a message goes. `null` is nobody, as beyond the edge of a grid: nothing is sent. */
+export type Destination = number | null;
+/** Where a message comes from. `null` is nobody: the view stays as it is. */
+export type Source = number | "any" | null;
+
+/** What is known of a message. */
+export interface Status {
+  readonly source: number | null;
+  readonly tag: number;
+  readonly bytes: number;
+}
+
+/** The two ends of {@link Communicator.sendrecv}. */
+export interface Route {
+  readonly from: Source;
+  readonly to: Destination;
+  /** Default: 0. */
+  readonly tag?: number;
+}
+
+/**
+ * Some ranks of a job, and the messages between them. Views may be in any space and have any strides: their elements
+ * travel in row-major order. Operations start in the order of their calls. Every rank must call a collective, with
+ * the same dtype, reducer and root. Tags run from 0, the default, to 32767.
+ */
+export interface Communicator {
+  readonly rank: number;
+  readonly size: number;
+
+  /** Blocks until the view's elements have left, which may be only when they are received. */
+  send<D extends DType, R extends number>(source: View<D, R>, to: Destination, tag?: number): Promise<void>;
+  /** Blocks until a message has filled the view. One of another size is a "shape" error. */
+  recv<D extends DType, R extends number>(target: View<D, R>, from: Source, tag?: number | "any"): Promise<Status>;
+  /** Sends one view and receives another at once, so that a ring of ranks cannot deadlock. They may be the same. */
+  sendrecv<D extends DType, R extends number, E extends DType, S extends number>(
+    target: View<D, R>,
+    source: View<E, S>,
+    route: Route,
+  ): Promise<Status>;
+  /** Sends the elements as they are now, and does not block. The view may be changed or disposed of at once. */
+  isend<D extends DType, R extends number>(source: View<D, R>, to: Destination, tag?: number): Promise<void>;
+  /** Receives, and does not block. Until the promise settles, any use of the view is a "space" error. */
+  irecv<D extends DType, R extends number>(target: View<D, R>, from: Source, tag?: number | "any"): Promise<Status>;
+  /** Blocks until a message is waiting, and describes it without receiving it. */
+  probe(from: Source, tag?: number | "any"): Promise<Status>;
+
+  /** Waits until every rank has called it. */
+  barrier(): Promise<void>;
+  /** Copies the view of `root`, by default rank 0, to that of every other rank. */
+  broadcast<D extends DType, R extends number>(view: View<D, R>, root?: number): Promise<void>;
+  /** Joins one number from each rank, in the order of the ranks, so all get the same bits. Default: `Sum`. */
+  allreduce(value: number, reducer?: RankReducer): Promise<number>;
+  /** Joins the ranks' views element by element, in place. */
+  allreduce<D extends DType, R extends number>(view: View<D, R>, reducer?: RankReducer): Promise<void>;
+  /** Like `allreduce`, but only the view of `root` changes. */
+  reduce<D extends DType, R extends number>(view: View<D, R>, reducer?: RankReducer, root?: number): Promise<void>;
+  /** Like `allreduce`, over the ranks up to and including this one. */
+  scan(value: number, reducer?: RankReducer): Promise<number>;
+  scan<D extends DType, R extends number>(view: View<D, R>, reducer?: RankReducer): Promise<void>;
+  /** Lays the ranks' sources, which may differ in size, end to end in the target of `root`. Others may pass `null`. */
+  gather<D extends DType, R extends number, S extends number>(
+    target: View<D, R> | null,
+    source: View<D, S>,
+    root?: number,
+  ): Promise<void>;
+  /** Gives every rank's number. */
+  allgather(value: number): Promise<number[]>;
+  /** Like `gather`, into every rank's target. */
+  allgather<D extends DType, R extends number, S extends number>(target: View<D, R>, source: View<D, S>): Promise<void>;
+  /** The reverse of `gather`: each rank takes as many elements as its target holds. */
+  scatter<D extends DType, R extends number, S extends number>(
+    target: View<D, R>,
+    source: View<D, S> | null,
+    root?: number,
+  ): Promise<void>;
+  /** Sends `values[r]` to rank `r`, and gives what each rank sent here. */
+  alltoall(values: readonly number[]): Promise<number[]>;
+  /** Sends the next `counts[r]` elements, by default an equal part, to each rank `r`. Arrivals lie end to end. */
+  alltoall<D extends DType, R extends number, S extends number>(
+    target: View<D, R>,
+    source: View<D, S>,
+    counts?: readonly number[],
+  ): Promise<void>;
+
+  /** A communicator of the ranks that give the same `color`, in the order of `key`. A `null` color joins none. */
+  split(color: number, key?: number): Promise<Communicator>;
+  split(color: number | null, key?: number): Promise<Communicator | null>;
+  /** A communicator of the ranks on this machine. */
+  splitByMachine(): Promise<Communicator>;
+  /** Frees a communicator that a split made. Every rank must call it. */
+  free(): Promise<void>;
+}

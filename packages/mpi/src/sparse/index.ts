@@ -1,0 +1,2 @@
+// Sparse matrices whose rows are spread over the ranks.
+export { type DistributedMatrix, distributedMatrix } from "./distributed-matrix.js";

@@ -1,0 +1,57 @@
+// Real jobs under both MPIs: what the package does, and how a job starts and ends.
+import { availableParallelism } from "node:os";
+import { describe, expect, test } from "vitest";
+import { node } from "../../../test/routes/programs.js";
+import { shareOf } from "../src/job/cores.js";
+import { everyScenario, expectScenarios, inline, job, launchers } from "./jobs.js";
+
+test("three ranks of Open MPI, on Threads and Debug", (context) =>
+  expectScenarios(context, "Open MPI", 3, ["threads", "debug"], everyScenario));
+
+test("two ranks of MPICH", (context) => expectScenarios(context, "MPICH", 2, ["serial"], everyScenario));
+
+describe.for(Object.keys(launchers))("under %s", (mpi) => {
+  test("an exception on one rank ends the job with its message", async (context) => {
+    const program = inline(`
+      const world = await mpi.initializeMpi();
+      const x = granum.view("x", granum.f64, [3]);
+      if (world.rank === 1) x.get(3);
+      await world.recv(x, 1);`);
+    const { status, stderr } = await job(context, mpi, 2, program);
+    expect(stderr).toMatch(/Rank 1 of 2 failed, which ends the job:\nGranumError: View "x" has no index 3/);
+    expect(status).toBe(1);
+  });
+});
+
+test("says what to install where there is no MPI", async () => {
+  const program = inline(
+    "await mpi.initializeMpi().catch((e) => console.log(mpi.startedByLauncher(), e.code, e.message))",
+  );
+  const { stdout } = await node(program, { env: { GRANUM_MPI_LIBRARY: "/no/such/libmpi.so" } });
+  expect(stdout).toMatch(/^false space No MPI library was found.*apt install openmpi-bin.*\n.*\/no\/such\/libmpi.so/);
+});
+
+describe("cores", () => {
+  const program = inline(`
+    const world = await mpi.initializeMpi();
+    const all = await world.allgather(granum.defaultSpace().concurrency);
+    const places = await world.allgather(Number(process.env.GRANUM_LOCAL_RANK));
+    if (world.rank === 0) console.log(JSON.stringify({ all, places }));`);
+  const cores = availableParallelism();
+
+  test.for([1, 2])("%i ranks share the whole machine", async (ranks, context) => {
+    const { stdout } = await job(context, "Open MPI", ranks, program);
+    const all = Array(ranks).fill(Math.max(1, Math.floor(cores / ranks)));
+    expect(JSON.parse(stdout)).toEqual({ all, places: [0, 1].slice(0, ranks) });
+  });
+
+  test("a binding that was asked for stays", async (context) => {
+    const { stdout } = await job(context, "Open MPI", 1, program, { flags: ["--bind-to", "hwthread"] });
+    expect(JSON.parse(stdout).all).toEqual([1]);
+  });
+
+  test("ranks split only the processors that they have in common", () => {
+    const [first, second] = [0, 6].map((start) => Array.from({ length: 6 }, (_, k) => start + k));
+    expect([0, 1, 2, 3].map((rank) => shareOf([first, first, first, second], rank))).toEqual([2, 2, 2, 6]);
+  });
+});

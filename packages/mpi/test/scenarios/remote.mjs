@@ -1,0 +1,67 @@
+// Remote views: boxes that span ranks, and atomic updates from all of them.
+import assert from "node:assert/strict";
+import { c128, deepCopy, f64, i32, i64, Max, view, viewFrom } from "@granum/core";
+import { remoteView } from "@granum/mpi";
+import { fails, holds, list, pattern } from "./support.mjs";
+
+export async function remote(world) {
+  const { rank, size } = world;
+  const A = await remoteView(world, "A", f64, [11, 5]);
+  const [begin, end] = A.rangeOf();
+  for (let row = 0; row < 11; row++) assert.equal(A.ownerOf(row) === rank, row >= begin && row < end);
+  const expected = pattern(3, 55);
+  await deepCopy(A.local, expected.slice(5 * begin, 5 * end));
+  await A.fence();
+  const box = view("box", f64, [9, 3], { layout: "left" });
+  const inBox = list(27, (k) => 5 * (1 + Math.floor(k / 3)) + 2 + (k % 3));
+  await A.read(box, [1, 2]);
+  await holds(
+    box,
+    inBox.map((k) => expected[k]),
+  );
+  assert.equal(await A.get(10, 4), expected[54]);
+  await A.fence();
+
+  await A.accumulate(viewFrom("more", f64, pattern(rank, 27), { extents: [9, 3] }), [1, 2]);
+  for (const r of list(size, (k) => k)) for (const [k, at] of inBox.entries()) expected[at] += pattern(r, 27)[k];
+  if (rank === size - 1) await A.write(viewFrom("column", f64, pattern(7, 11), { extents: [11, 1] }), [0, 0]);
+  for (let row = 0; row < 11; row++) expected[5 * row] = pattern(7, 11)[row];
+  if (rank === 0) await A.set(10, 1, 0.5);
+  expected[51] = 0.5;
+  await A.fence();
+  await holds(A.local, expected.slice(5 * begin, 5 * end));
+  await fails(() => A.read(box, [3, 2]), "bounds", /"A" has the extents \[ 11, 5 \], and no box/);
+  await fails(() => A.get(0.5, 0), "bounds", /no box/);
+  await fails(() => A.read(view("ints", i32, [1, 1]), [0, 0]), "argument", /"ints" has rank 2 and holds i32/);
+  await A.free();
+  await fails(() => A.get(0, 0), "disposed", /used after free/);
+
+  // With more ranks than rows, some own nothing. This one is left for the end of the job to free.
+  const counters = await remoteView(world, "counters", i64, [2]);
+  const tickets = [];
+  for (let k = 0; k < 3; k++) tickets.push(Number(await counters.atomicAdd(1, 1n)));
+  const all = view("all", f64, [3 * size]);
+  await world.allgather(all, viewFrom("tickets", f64, tickets));
+  const sorted = new Float64Array(3 * size);
+  await deepCopy(sorted, all);
+  assert.deepEqual(
+    [...sorted.sort()],
+    list(3 * size, (k) => k),
+  );
+  await counters.accumulate(viewFrom("bid", i64, [BigInt(rank + 5)]), [0], Max);
+  await counters.fence();
+  if (rank === 0)
+    assert.deepEqual([await counters.atomicExchange(0, -1n), await counters.get(0)], [BigInt(size + 4), -1n]);
+
+  const waves = await remoteView(world, "waves", c128, [3]);
+  await waves.accumulate(
+    viewFrom("wave", c128, [
+      { re: 1, im: 2 },
+      { re: 3, im: 4 },
+    ]),
+    [1],
+  );
+  await waves.fence();
+  assert.deepEqual(await waves.get(2), { re: 3 * size, im: 4 * size });
+  await waves.free();
+}
