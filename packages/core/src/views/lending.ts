@@ -80,7 +80,8 @@ export function viewOnHostArray<D extends DType>(
     return skipped >= 0 && skipped + spanOf(box) <= block.bytes && isHostBuffer(array.buffer);
   })?.pinned;
   if (!allocation) return refuse("kernels reach only the memory of a live view. Copy the array instead.");
-  if (spanOf(box) > 0 && !isOneToOne(box)) refuse("its strides are negative, zero or interleaved. Copy it instead.");
+  if (!extents.includes(0) && !isOneToOne(box))
+    refuse("its strides are negative, zero or interleaved. Copy it instead.");
   const byteOffset = array.byteOffset - (allocation.block as HostBlock).address;
   const preference: Window["preference"] = { layout: "right", named: false };
   return viewOn(createWindow({ label, allocation, space: currentHostSpace(), preference }, { ...box, byteOffset }));
