@@ -7,6 +7,7 @@ import { filesUnder, modified, withSlashes, write } from "./build/files.mjs";
 import { link, linkedFolder } from "./build/link.mjs";
 
 const pluginFolder = fileURLToPath(new URL("../packages/plugin", import.meta.url));
+const licence = fileURLToPath(new URL("../LICENSE", import.meta.url));
 const target = "node20";
 
 const sourcesOf = (folder) => filesUnder(join(folder, "src")).filter((file) => /(?<!\.d)\.ts$/.test(file));
@@ -36,6 +37,8 @@ function removeStaleOutputs(folder, sources) {
 async function buildPackage(folder, compile, toolsModified) {
   const sources = sourcesOf(folder);
   removeStaleOutputs(folder, sources);
+  // npm packs a licence only from the package's own folder.
+  if (modified(join(folder, "LICENSE")) < modified(licence)) write(join(folder, "LICENSE"), readFileSync(licence));
   for (const source of sources) {
     const input = join(folder, "src", source);
     const output = join(folder, "dist", source.replace(/\.ts$/, ".js"));
@@ -43,7 +46,7 @@ async function buildPackage(folder, compile, toolsModified) {
     try {
       const { code, map } = await compile(readFileSync(input, "utf8"), input, folder);
       const sources = [withSlashes(relative(dirname(output), input))];
-      write(`${output}.map`, JSON.stringify({ ...JSON.parse(map), sources }));
+      write(`${output}.map`, JSON.stringify({ ...JSON.parse(map), sources, sourcesContent: undefined }));
       write(output, `${code}//# sourceMappingURL=${basename(output)}.map\n`);
     } catch (error) {
       console.error(`${relative(".", input)}: ${error.message}`);

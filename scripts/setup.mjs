@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { packages } from "./packages.mjs";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -41,7 +42,7 @@ export function install() {
 
 /** JavaScript only, which is all that running needs. */
 export function build() {
-  const folders = readdirSync(join(root, "packages")).map((name) => join("packages", name));
+  const folders = packages.map(({ folder }) => folder);
   if (!run(process.execPath, ["scripts/build-package.mjs", ...folders])) stop("The build failed: see above.");
 }
 
