@@ -1,6 +1,5 @@
 // A view with a copy on the host and one on the device, and a record of which is newer.
 import {
-  announceDualView,
   createMirrorView,
   type DType,
   deepCopy,
@@ -12,6 +11,7 @@ import {
   type ViewOptions,
   view,
 } from "@granum/core";
+import { announceDualView } from "@granum/core/backend";
 import { Container, together } from "./container.js";
 
 type Side = "host" | "device";

@@ -17,7 +17,6 @@ export { finalize, type InitializeOptions, initialize, printConfiguration } from
 export { fence } from "./spaces/space.js";
 export type * from "./spaces/types.js";
 export {
-  announceDualView,
   declareMetadata,
   mark,
   type ProfilingSection,
