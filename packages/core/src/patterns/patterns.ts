@@ -76,7 +76,9 @@ export function parallelFor(label: string, policy: unknown, body: AnyFunction, e
     const fix = "Options go in the policy, as in rangePolicy(0, n, { space }).";
     throw kernelError("argument", label, `parallelFor takes nothing after its body, but got ${show(extra)}. ${fix}`);
   }
-  launch("for", label, policy, body, undefined, undefined, undefined);
+  const own = policy as Policy<[]> | undefined;
+  if (typeof own === "object" && own?.launch) own.launch(label, body);
+  else launch("for", label, policy, body, undefined, undefined, undefined);
 }
 
 /** Runs `body` once per index (or team) and joins what it returns with a built-in or combined reducer. */

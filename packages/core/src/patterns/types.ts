@@ -24,6 +24,8 @@ export interface Policy<Arguments extends readonly unknown[]> {
   readonly kind: string;
   /** Carries a type only, and is never set. */
   readonly arguments?: Arguments;
+  /** A library's own policy, such as a work graph, has this: `parallelFor` leaves the launch to it. */
+  launch?(label: string, body: (...index: Arguments) => void): void;
 }
 
 /** One index for each of these extents. */
