@@ -50,7 +50,12 @@ function routinesIn(blocks: readonly Block[]): Routine[] {
 }
 
 export function lowerForCpu(source: Kernel, target: CpuTarget): CpuProgram {
-  const lowering: Lowering = { target, fastMath: source.fastMath, notes: [] };
+  const { simd, fastMath } = source;
+  const notes: Lowering["notes"] = [];
+  // A kernel with simd values has chosen its lanes itself.
+  const lowering: Lowering = simd
+    ? { target: { ...target, vectorBytes: 0 }, fastMath, notes: [] }
+    : { target, fastMath, notes };
   const expanded = withRoutines(source, target);
   const order = loopOrder(expanded.pattern);
   const pattern = withInnerPatterns(expanded.pattern, order[order.length - 1], lowering);
@@ -66,7 +71,8 @@ export function lowerForCpu(source: Kernel, target: CpuTarget): CpuProgram {
     const placement = new Placement(regions, target.vectorBytes);
     placements.push(placement);
     const isHot = entry.name === "run" || entry.name === "write";
-    const body = placement.entryBody(isHot && !target.native ? unroll(entry.body) : entry.body);
+    const code = simd?.widen(entry.body, target, entry.name === "run" ? notes : []) ?? entry.body;
+    const body = placement.entryBody(isHot && !target.native ? unroll(code) : code);
     return { ...entry, body: target.native ? schedule(body) : body };
   });
   const routines = routinesIn(entries.map(({ body }) => body)).map((routine): Routine => {
@@ -77,7 +83,7 @@ export function lowerForCpu(source: Kernel, target: CpuTarget): CpuProgram {
 
   const { fold } = kernel.pattern;
   const { slots } = regions;
-  const cost = iterationCost(expanded.pattern);
+  const cost = iterationCost(expanded.pattern) * (simd?.width ?? 1);
   // A tile would take the boxes out of index order.
   const isOrdered = fold?.scan || fold?.join.commutative === false;
   const tile = isOrdered ? undefined : (kernel.tile ?? suggestedTile(expanded.pattern, order[order.length - 1], cost));
@@ -93,7 +99,7 @@ export function lowerForCpu(source: Kernel, target: CpuTarget): CpuProgram {
     canFault: placements.some((placement) => placement.canFault),
     canLog: placements.some((placement) => placement.canLog),
     get notes(): string[] {
-      return lowering.notes.map((note) => note());
+      return notes.map((note) => note());
     },
   };
 }

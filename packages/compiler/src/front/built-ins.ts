@@ -169,9 +169,15 @@ function builtIns(): Map<unknown, Invoke> {
 
 let table: Map<unknown, Invoke> | undefined;
 
+/** An intrinsic that carries its translation under this key stays out of the bundles that do not import it. */
+export const translationKey: unique symbol = Symbol();
+
 export function builtInFor(cx: Context, fn: Captured): Method | undefined {
   table ??= builtIns();
-  const invoke = fn.value === console.log ? log : table.get(fn.value);
+  const invoke =
+    fn.value === console.log
+      ? log
+      : (table.get(fn.value) ?? (fn.value as { [translationKey]?: Invoke })[translationKey]);
   if (invoke) cx.recorder.pin(fn);
   return invoke && method(invoke);
 }

@@ -3,7 +3,7 @@ import type { AnyNode } from "acorn";
 import type { CaptureRecorder } from "../capture/recorder.js";
 import { i32 } from "../ir/build.js";
 import { type Expr, nextSerial, type Value, value } from "../ir/expr.js";
-import type { ReportSite } from "../ir/kernel.js";
+import type { Kernel, ReportSite } from "../ir/kernel.js";
 import type { Label, Level, Statement } from "../ir/statement.js";
 import { Refusal, type Span } from "../source.js";
 import { type Cell, type Code, type Indexed, type Known, newScope, type Plain, type Scope } from "./known.js";
@@ -67,6 +67,7 @@ export class Context {
   region: Region = { level: "range", born: 0, indices: [], loops: 0 };
   controlDepth = 0;
   lastJump: Path | undefined;
+  simd: Kernel["simd"];
   /** One known value for each capture, so that they can be compared by identity. */
   readonly hostValues = new Map<unknown, Plain>();
   readonly tables = new Map<Plain, Indexed>();

@@ -122,6 +122,9 @@ export interface Lost {
 export type Plain = Scalar | Primitive | Text | LocalObject | Host | LocalFunction | Method | Indexed | Team | Lost;
 export type Known = Plain | Choice;
 
+/** The field in which a simd value holds its lanes. No program can name it by accident. */
+export const lanesKey = "simd lanes";
+
 export const scalar = (expr: Expr): Scalar => ({ kind: "scalar", expr });
 export const primitive = (value: Primitive["value"]): Primitive => ({ kind: "primitive", value });
 export const knownNumber = (value: number): Scalar => scalar(number(value));

@@ -7,7 +7,7 @@ import type { Context } from "./context.js";
 import { dispatch } from "./flow.js";
 import { describe, type Known, nothing, primitive, scalar, type Text } from "./known.js";
 import { maxObjectDepth } from "./limits.js";
-import { getField } from "./members.js";
+import { getField, refuseLanes } from "./members.js";
 
 type Piece = Text["pieces"][number];
 
@@ -52,6 +52,7 @@ function split(
 function inspect(cx: Context, known: Known, depth: number): readonly Piece[] {
   if (known.kind === "host" || known.kind === "indexed" || known.kind === "function") return [`[${describe(known)}]`];
   if (known.kind !== "object") return piecesOf(cx, known);
+  refuseLanes(cx, known);
   if (depth > maxObjectDepth) return ["…"];
   const fields = [...known.cells].flatMap(([key, cell], k) => [
     `${k > 0 ? "," : ""} ${known.isArray ? "" : `${key}: `}`,

@@ -77,6 +77,7 @@ function translateKernel(cx: Context, request: KernelRequest): Kernel {
     precision: request.precision ?? precisionOf([pattern, ...cx.out]),
     fastMath,
     unchecked,
+    simd: cx.simd,
     sites: cx.sites,
     valueCount: recorder.valueCount,
     viewCount: recorder.viewCount,

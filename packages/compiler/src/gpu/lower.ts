@@ -1,5 +1,6 @@
 // Lowers a kernel on machine types to the stages that a GPU runs.
 import type { Kernel } from "../ir/index.js";
+import { Refusal } from "../source.js";
 import { lowerFaults } from "./faults.js";
 import { Lowering } from "./lowering.js";
 import type { GpuProgram, GpuTarget } from "./program.js";
@@ -10,6 +11,10 @@ import { lowerLeague } from "./team/league.js";
 
 /** Throws a `Refusal` with the code "space" for a team that the device cannot hold. */
 export function lowerForGpu(checked: Kernel, target: GpuTarget): GpuProgram {
+  if (checked.simd) {
+    const problem = `Its simd values have ${checked.simd.width} lanes, but on a GPU they have one.`;
+    throw new Refusal(problem, "Call simd({ space }) with the space that runs the kernel.", undefined, "space");
+  }
   const kernel = lowerFaults(checked);
   const { level, fold } = kernel.pattern;
   if (level === "league") return lowerLeague(kernel, target);

@@ -1,4 +1,5 @@
 // A whole kernel, the memory that it touches, and what it reports to the host.
+import type { CpuTarget } from "../cpu/program.js";
 import type { Span } from "../source.js";
 import type { Expr, Value } from "./expr.js";
 import type { Block, Pattern } from "./statement.js";
@@ -86,6 +87,16 @@ export interface TeamShape {
 }
 
 /**
+ * Set where a kernel has simd values of more than one lane. Until `widen`, such a value is a scalar that depends on
+ * the call "lane", so no other pass need know of it. Only a CPU can run such a kernel.
+ */
+export interface ExplicitLanes {
+  readonly width: number;
+  /** Turns code without patterns into vector code, and adds what `explain` should say to `notes`. */
+  widen(body: Block, target: CpuTarget, notes: (() => string)[]): Block;
+}
+
+/**
  * Launch values start with the range: slot 2d is dimension d's begin and slot 2d + 1 its end. A captured bigint
  * takes two slots: its value shifted right by 32 (signed), then its low 32 bits. On machine types a parameter is an
  * i32, u32, f32, f64, or an i64 made from a safe integer.
@@ -107,6 +118,7 @@ export interface Kernel {
   readonly precision: FloatType;
   readonly fastMath: boolean;
   readonly unchecked: boolean;
+  readonly simd?: ExplicitLanes;
   readonly sites: readonly ReportSite[];
   /** How many launch values and views there are. */
   readonly valueCount: number;

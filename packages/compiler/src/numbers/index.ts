@@ -23,6 +23,7 @@ export interface Lowered {
 }
 
 interface Setting extends Freedoms {
+  readonly simd?: Kernel["simd"];
   readonly precision: FloatType;
   readonly unchecked: boolean;
   readonly sites: readonly ReportSite[];
@@ -47,7 +48,7 @@ function prepare(block: Block, tail: readonly Expr[], limits: Limits, setting: S
   const leave = (): void => {
     flow.ranges.region = end;
   };
-  const statements = new Statements(flow, all, reports, setting.unchecked);
+  const statements = new Statements(flow, all, reports, setting.unchecked, setting.simd !== undefined);
   return { all, reports, statements, foldsUnsigned: flow.foldsUnsigned, leave };
 }
 

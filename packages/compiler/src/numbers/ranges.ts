@@ -1,5 +1,5 @@
 // The range of any expression at any place in a kernel, given the ranges of values and the facts that hold there.
-import { argsOf, type Expr, type Operation, type Parameter, type Value } from "../ir/expr.js";
+import { argsOf, type Constant, type Expr, type Operation, type Parameter, type Value } from "../ir/expr.js";
 import { isInteger } from "../ir/types.js";
 import { forEachExpr } from "../ir/walk.js";
 import { Facts } from "./facts.js";
@@ -112,6 +112,8 @@ export class Ranges {
       const operand = (arg: Expr): Range => this.of(arg, depth + 1);
       return expr.op === "select" ? this.#select(expr, operand) : this.#transfer.result(expr, operand);
     }
+    if (expr.kind === "call" && expr.callee === "lane")
+      return this.is.between(0, (expr.args[0] as Constant).value as number);
     // Both thread indices are natural numbers.
     if (expr.kind === "call" && /^(teamT|t)hreadIndex$/.test(String(expr.callee)))
       return this.is.between(0, 2 ** 31 - 1);

@@ -26,6 +26,7 @@ export class Statements {
     private readonly all: Expressions,
     private readonly reports: Reports,
     private readonly unchecked: boolean,
+    private readonly hasLanes: boolean,
   ) {}
 
   block(block: Block): Statement[] {
@@ -122,7 +123,12 @@ export class Statements {
         this.#nested(s, out);
         break;
       case "target":
-        out.push({ ...s, buffer: s.buffer && this.#buffer(s.buffer), args: s.args.map((arg) => all.natural(arg)) });
+        out.push({
+          ...s,
+          buffer: s.buffer && this.#buffer(s.buffer),
+          args: s.args.map((arg) => all.natural(arg)),
+          results: s.results.map((old) => this.#define(old, old.type as MachineType)),
+        });
         break;
       case "break":
         out.push(s);
@@ -231,7 +237,13 @@ export class Statements {
         ? sub(limit, step)
         : add(begin, mul(sub(tripsOf(begin, limit, loop.step), number(1)), step));
     const axis: Axis = { index: loop.index, ends: [convert(loop.index.type, begin), convert(loop.index.type, last)] };
-    version({ bodies: [loop.body], varying: [], axes: [axis], lowered, results: [] }, this.#checks, all, out);
+    version(
+      { bodies: [loop.body], varying: [], axes: [axis], lowered, results: [] },
+      this.#checks,
+      all,
+      this.hasLanes,
+      out,
+    );
   }
 
   #nested(pattern: Pattern, out: Statement[]): void {
@@ -251,7 +263,7 @@ export class Statements {
       lowered: [lowered],
       results: lowered.fold?.results ?? [],
     };
-    version(loop, this.#checks, all, out).forEach((result, k) => {
+    version(loop, this.#checks, all, this.hasLanes, out).forEach((result, k) => {
       all.bind((fold as Fold).results[k], result);
     });
   }

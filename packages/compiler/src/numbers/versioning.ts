@@ -108,6 +108,7 @@ export function version(
   loop: Versioned,
   checks: ReadonlyMap<Bound, Statement>,
   all: Expressions,
+  hasLanes: boolean,
   out: Statement[],
 ): readonly Value[] {
   const inside = definitionsIn(loop.bodies);
@@ -135,6 +136,12 @@ export function version(
     return loop.results;
   }
 
+  if (hasLanes) {
+    // The lanes of a simd value must take one version together.
+    const agreed = value("bool", "safe");
+    out.push({ kind: "target", name: "allLanes", results: [agreed], args: [safe] });
+    safe = agreed;
+  }
   const copier = new WithoutChecks(dropped);
   const [ifTrue, ifFalse] = [copier.block(loop.lowered), [...loop.lowered]];
   out.push({ kind: "if", condition: safe, ifTrue, ifFalse });

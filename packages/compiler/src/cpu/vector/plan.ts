@@ -7,6 +7,7 @@ import {
   forEachStatement,
   isWide,
   type Statement,
+  type Target,
 } from "../../ir/index.js";
 import { inlineCalls, isCold } from "../../maths/index.js";
 import type { CpuTarget } from "../program.js";
@@ -15,6 +16,7 @@ import { carriedBy } from "./homes.js";
 import { mergeStores } from "./merge-stores.js";
 import { scalarCost, vectorCost } from "./prices.js";
 import { Shapes, type VectorLoop } from "./shapes.js";
+import type { LaneValues } from "./values.js";
 
 export interface VectorPlan {
   readonly loop: VectorLoop;
@@ -23,6 +25,8 @@ export interface VectorPlan {
   /** For a second loop over what the first leaves, where that is worth its code. */
   readonly fewerLanes: number | undefined;
   readonly target: CpuTarget;
+  /** Writes the "target" statements of explicit SIMD, which concern all lanes together. */
+  together?(statement: Target, values: LaneValues, out: Statement[]): void;
 }
 
 export interface Verdict {

@@ -55,7 +55,10 @@ class Widener {
   /** How many divergent breaks have been written, for each depth of `#divergent` that they leave. */
   readonly #departures: number[] = [];
 
-  constructor(plan: VectorPlan, accumulators: ReadonlyMap<Variable, Variable>) {
+  constructor(
+    private readonly plan: VectorPlan,
+    accumulators: ReadonlyMap<Variable, Variable>,
+  ) {
     this.#shapes = plan.shapes;
     this.#lanes = plan.lanes;
     this.#variables = new Map(accumulators);
@@ -123,7 +126,9 @@ class Widener {
         this.#break(statement, mask, out);
         break;
       default:
-        throw new Error(`A "${statement.kind}" statement cannot be vectorised.`);
+        if (statement.kind !== "target" || !this.plan.together)
+          throw new Error(`A "${statement.kind}" statement cannot be vectorised.`);
+        this.plan.together(statement, this.values, out);
     }
   }
 

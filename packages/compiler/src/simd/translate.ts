@@ -1,0 +1,129 @@
+// The front end's half of explicit SIMD. A simd value is one scalar that depends on the call "lane", so the number
+// rules, range analysis and bounds proofs treat it like any other. What crosses lanes is a statement, which keeps it
+// out of the branches that only some lanes take.
+import { invoke } from "../front/calls.js";
+import { refuseUse, toCondition, toLength, toNumber } from "../front/coerce.js";
+import type { Context } from "../front/context.js";
+import { dispatch } from "../front/flow.js";
+import { ownBuffer } from "../front/indexed.js";
+import {
+  type Invoke,
+  type Known,
+  knownBool,
+  lanesKey,
+  localArray,
+  localObject,
+  nothing,
+  scalar,
+} from "../front/known.js";
+import { getField } from "../front/members.js";
+import { type Block, call, convert, type Expr, forEachStatement, i32, ne, number, value } from "../ir/index.js";
+import { type ExchangeBuffer, widenLanes } from "./widen.js";
+
+/** The translations that are inside a function of lanes. */
+const inLanes = new WeakSet<Context>();
+
+function widthOf(cx: Context, known: Known): number {
+  if (inLanes.has(cx)) {
+    cx.refuse("A function of lanes uses a simd value.", "Pass the value to map as an operand, or reduce it first.");
+  }
+  const width = toLength(cx, known, "A simd width");
+  if (width === 1) return width;
+  if (cx.simd && cx.simd.width !== width) {
+    cx.refuse(`The kernel mixes simd values of ${cx.simd.width} and ${width} lanes.`, "Use one width in a kernel.");
+  }
+  cx.simd ??= { width, widen: (body, target, notes) => widenLanes(body, width, target, notes) };
+  return width;
+}
+
+/** The call's operand is its greatest value, for range analysis. */
+const laneIndex = (width: number): Expr => (width === 1 ? i32(0) : call("lane", "i32", [i32(width - 1)]));
+
+function asLane(cx: Context, known: Known): Known {
+  return dispatch(cx, known, (option) =>
+    option.kind === "scalar" && option.expr.type !== "bigint" ? option : refuseUse(cx, option, "a number or a boolean"),
+  );
+}
+
+function unwrap(cx: Context, operand: Known): Known {
+  return dispatch(cx, operand, (option) => {
+    if (option.kind === "scalar") return asLane(cx, option);
+    if (option.kind === "object" && option.cells.has(lanesKey)) return getField(cx, option, lanesKey);
+    return refuseUse(cx, option, "a number, a boolean or a simd value made in the kernel");
+  });
+}
+
+function inEachLane(cx: Context, width: number, work: Known, operands: readonly Known[]): Known {
+  const args = [...operands.map((operand) => unwrap(cx, operand)), scalar(convert("number", laneIndex(width)))];
+  inLanes.add(cx);
+  const { refuseSharedWrite } = cx;
+  cx.refuseSharedWrite = (what) =>
+    cx.refuse(`A function of lanes writes to ${what}, which all lanes share.`, "Return the value, and reduce it.");
+  try {
+    return cx.inRegion("vector", [], () => invoke(cx, work, args));
+  } finally {
+    cx.refuseSharedWrite = refuseSharedWrite;
+    inLanes.delete(cx);
+  }
+}
+
+/** JavaScript runs one lane after another, and a vector runs them in step. Only an effect could tell the two apart. */
+function refuseEffects(cx: Context, block: Block): void {
+  forEachStatement(block, ({ kind }) => {
+    if (kind !== "store" && kind !== "atomic" && kind !== "log" && kind !== "allocate") return;
+    cx.refuse(
+      "A function of lanes may not store, log, use an atomic operation or make a typed array.",
+      "Return the value, and then use store, scatter or toArray.",
+    );
+  });
+}
+
+export const translateMap: Invoke = (cx, [width, work, ...operands]) => {
+  const start = cx.out.length;
+  const lanes = asLane(cx, inEachLane(cx, widthOf(cx, width), work, operands));
+  refuseEffects(cx, cx.out.slice(start));
+  return localObject(
+    [
+      ["full", knownBool(false)],
+      [lanesKey, lanes],
+    ],
+    { frozen: true },
+  );
+};
+
+export const translateEach: Invoke = (cx, [lanes, work, ...operands]) => {
+  const width = widthOf(cx, lanes);
+  inEachLane(cx, width, work, operands);
+  // Passes see one lane's store, so they must be told that its neighbours have changed too.
+  if (width > 1) cx.emit({ kind: "target", name: "storedLanes", results: [], args: [] });
+  return nothing;
+};
+
+/** The lanes pass through a local array, whose type the number rules choose. `widenLanes` takes it out again. */
+export const translateLanesOf: Invoke = (cx, [lanes, operand = nothing]) => {
+  const width = widthOf(cx, lanes);
+  const own = unwrap(cx, operand);
+  if (width === 1) return localArray([own]);
+  return dispatch(cx, own, (option) => {
+    const buffer: ExchangeBuffer = { ...ownBuffer("local", "lanes", "f64", width), exchangesLanes: true };
+    cx.emit({ kind: "allocate", buffer });
+    cx.emit({ kind: "store", buffer, index: laneIndex(width), value: toNumber(cx, option) });
+    const isMask = option.kind === "scalar" && option.expr.type === "bool";
+    return localArray(
+      Array.from({ length: width }, (_, k) => {
+        const result = value("number", "lane");
+        cx.emit({ kind: "load", result, buffer, index: i32(k) });
+        return scalar(isMask ? ne(result, number(0)) : result);
+      }),
+    );
+  });
+};
+
+export const translateAny: Invoke = (cx, [lanes, operand = nothing]) => {
+  const width = widthOf(cx, lanes);
+  const condition = toCondition(cx, unwrap(cx, operand));
+  if (width === 1) return scalar(condition);
+  const result = value("bool", "any");
+  cx.emit({ kind: "target", name: "anyLane", results: [result], args: [condition] });
+  return scalar(result);
+};

@@ -1,0 +1,3 @@
+// The public surface of @granum/simd.
+export { simd } from "./simd.js";
+export type * from "./types.js";
