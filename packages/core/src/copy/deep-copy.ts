@@ -4,7 +4,8 @@ import type { Scalar } from "@granum/compiler/ir";
 import { arrayClasses } from "../dtypes/codec.js";
 import type { DType, Element, Storage } from "../dtypes/dtype.js";
 import { show } from "../text.js";
-import { emitSpan, nextEventId, tools } from "../tools/hooks.js";
+import { emitSpan, listeners, nextEventId, tools } from "../tools/hooks.js";
+import type { Tool } from "../tools/tool.js";
 import { sameExtents, sizeOf } from "../views/box.js";
 import { checkSettled } from "../views/guards.js";
 import { boxesOverlap, coincides } from "../views/overlap.js";
@@ -19,10 +20,12 @@ type Side = Window | "array" | "value";
 const labelOf = (side: Side): string => (typeof side === "string" ? side : side.label);
 const memoryOf = (side: Side): string => (typeof side === "string" ? "HostSpace" : side.allocation.lease.arena.name);
 
+const hearsCopies = (tool: Tool): boolean => tool.beginDeepCopy !== undefined || tool.endDeepCopy !== undefined;
+
 /** `shape` is whichever side is a view. */
 function announced(target: Side, source: Side, shape: Window, copy: () => Progress): Progress {
   const bytes = sizeOf(shape.extents) * shape.element.dtype.bytes;
-  if (tools.length === 0) return bytes === 0 ? undefined : copy();
+  if (tools.length === 0 || !listeners().some(hearsCopies)) return bytes === 0 ? undefined : copy();
   const end = emitSpan("DeepCopy", {
     id: nextEventId(),
     target: labelOf(target),

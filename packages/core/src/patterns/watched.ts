@@ -62,6 +62,7 @@ function prepare(state: LaunchState, space: Space, audience: readonly Tool[]): P
 }
 
 const isChoosy = (tool: Tool): boolean => tool.wantsKernel !== undefined;
+const hearsLaunches = (tool: Tool): boolean => tool.beginKernel !== undefined || tool.kernelLaunched !== undefined;
 const isTuner = (tool: Tool): boolean => tool.tune !== undefined;
 const wantsTime = (tool: Tool): boolean => tool.endKernel !== undefined;
 
@@ -94,10 +95,12 @@ export function runWatched(state: LaunchState, queue: Space): unknown {
   const id = nextEventId();
   const space = queue.name;
   const region = currentRegion();
-  const details = new Details(state, variant, queue);
-  const event = { id, label, pattern, space, queue, precision, region };
-  emit("beginKernel", event, audience, details);
-  Details.expire(details);
+  const event = audience.some(hearsLaunches) ? { id, label, pattern, space, queue, precision, region } : undefined;
+  if (event) {
+    const details = new Details(state, variant, queue);
+    emit("beginKernel", event, audience, details);
+    Details.expire(details);
+  }
   const start = now();
   let ended = false;
   const end = (seconds: number): void => {
@@ -115,6 +118,6 @@ export function runWatched(state: LaunchState, queue: Space): unknown {
     end(now() - start);
     throw error;
   } finally {
-    emit("kernelLaunched", event, audience);
+    if (event) emit("kernelLaunched", event, audience);
   }
 }
