@@ -1,12 +1,13 @@
 // The public surface of @granum/core.
 export { ALL, constant, type ErrorCode, GranumError, isSinglePrecision, mulAdd, threadIndex } from "@granum/compiler";
 export { bits, complex, special } from "@granum/compiler/maths";
-export { deepCopy, toArray } from "./copy/deep-copy.js";
+export { type CopyOptions, deepCopy, toArray } from "./copy/deep-copy.js";
 export type { ScalarArray } from "./dtypes/codec.js";
 export type { Complex, DType, Element, FieldOf, Members, Storage, Struct } from "./dtypes/dtype.js";
 export { c64, c128, f32, f64, i8, i16, i32, i64, struct, u8, u16, u32, u64 } from "./dtypes/dtype.js";
 export { explain } from "./explain/explain.js";
 export type { KernelReport } from "./explain/report.js";
+export { createGraph, type Graph, type GraphNode, type GraphOptions, whenAll } from "./graphs/graph.js";
 export { functor } from "./patterns/functor.js";
 export { parallelFor, parallelReduce, parallelScan } from "./patterns/patterns.js";
 export { mdRangePolicy, rangePolicy, teamPolicy } from "./patterns/policies.js";
@@ -14,6 +15,7 @@ export * from "./patterns/reducers.js";
 export type * from "./patterns/types.js";
 export { Debug, defaultHostSpace, defaultSpace, HostSpace, Serial, SharedSpace, Threads } from "./spaces/defaults.js";
 export { finalize, type InitializeOptions, initialize, printConfiguration } from "./spaces/lifecycle.js";
+export { type Partition, partitionSpace } from "./spaces/partition.js";
 export { fence } from "./spaces/space.js";
 export type * from "./spaces/types.js";
 export {

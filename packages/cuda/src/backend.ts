@@ -3,8 +3,10 @@ import { GranumError } from "@granum/compiler";
 import type { Backend } from "@granum/core/backend";
 import { Context } from "./context.js";
 import { Device, startDriver } from "./device/device.js";
+import type { Lane } from "./device/lane.js";
 import { inMiB } from "./device/pool.js";
 import { cannotStart } from "./driver/api.js";
+import { CudaGraph } from "./graph.js";
 import { CudaKernel } from "./kernel.js";
 import type { CudaBlock } from "./memory.js";
 import { Cublas } from "./vendor/cublas.js";
@@ -47,10 +49,10 @@ function start(index: number): Context {
  */
 export async function createBackend(options: CudaOptions = {}): Promise<Backend> {
   const context = start(deviceIndex(options));
-  const { device, nvrtc, queue, target } = context;
+  const { device, nvrtc, main, target } = context;
   const capability = (device.architecture / 10).toFixed(1);
   const memory = inMiB(device.memoryInfo().total);
-  const fence = (): Promise<void> => queue.wait(() => undefined);
+  const fence = (): Promise<void> => main.fence();
   let cublas: Cublas | undefined;
   const backend: Backend<CudaBlock> = {
     name: "Cuda",
@@ -64,6 +66,8 @@ export async function createBackend(options: CudaOptions = {}): Promise<Backend>
       cublas ??= Cublas.load(context);
       return cublas;
     },
+    createQueue: () => context.addLane(),
+    record: (launches) => new CudaGraph((launches[0].launch.queue as Lane | undefined) ?? main, launches),
     fence,
     async close(): Promise<void> {
       try {

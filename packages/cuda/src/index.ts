@@ -3,6 +3,7 @@ import type { ExecutionSpace } from "@granum/core";
 import { createSpace } from "@granum/core/backend";
 import { type CudaOptions, createBackend } from "./backend.js";
 
+export { type DevicePointer, type PointerViewOptions, pointerOf, streamOf, viewOfPointer } from "./interop.js";
 export type { CudaOptions };
 export { createBackend };
 

@@ -1,45 +1,35 @@
 // The two memories of a Cuda space: the device's own, and managed memory that the host reaches too.
 import { GranumError } from "@granum/compiler";
 import type { Block, Memory } from "@granum/core/backend";
-import { type DevicePool, inMiB } from "./device/pool.js";
-import type { Queue } from "./device/queue.js";
-import type { Staging } from "./device/staging.js";
+import type { Lane } from "./device/lane.js";
+import { inMiB } from "./device/pool.js";
 import { bytesAt, flags } from "./driver/api.js";
 
 export interface CudaBlock extends Block {
   readonly address: number;
+  /** For memory that other code owns: the address of its first byte, which `address` is rounded down from. */
+  readonly foreignFrom?: number;
 }
 
 export class DeviceMemory implements Memory<CudaBlock> {
   readonly name: string = "CudaSpace";
   readonly widensNarrowScalars = false;
+  readonly write: Memory<CudaBlock>["write"];
+  readonly read: Memory<CudaBlock>["read"];
+  readonly copy: Memory<CudaBlock>["copy"];
 
-  constructor(
-    protected readonly queue: Queue,
-    protected readonly pool: DevicePool,
-    private readonly staging: Staging,
-  ) {}
+  constructor(protected readonly lane: Lane) {
+    ({ write: this.write, read: this.read, copy: this.copy } = lane.transfers);
+  }
 
   allocate(bytes: number, zeroed: boolean): CudaBlock {
-    const address = this.pool.take(bytes);
-    if (zeroed && bytes > 0) this.queue.stream.clear(address, bytes);
+    const address = this.lane.pool.take(bytes);
+    if (zeroed && bytes > 0) this.lane.stream.clear(address, bytes);
     return { address, bytes };
   }
 
-  free({ address, bytes }: CudaBlock): void {
-    this.pool.give(address, bytes);
-  }
-
-  write(target: CudaBlock, offset: number, source: Uint8Array): void {
-    this.staging.write(target.address + offset, source);
-  }
-
-  async read(source: CudaBlock, offset: number, target: Uint8Array): Promise<void> {
-    await this.queue.wait(this.staging.read(source.address + offset, target));
-  }
-
-  copy(target: CudaBlock, targetOffset: number, source: CudaBlock, sourceOffset: number, bytes: number): void {
-    this.queue.stream.copy(target.address + targetOffset, source.address + sourceOffset, bytes);
+  free({ address, bytes, foreignFrom }: CudaBlock): void {
+    if (foreignFrom === undefined) this.lane.pool.give(address, bytes);
   }
 }
 
@@ -61,10 +51,10 @@ export class ManagedMemory extends DeviceMemory {
    * blocks is on the card, so they all count as yet to arrive.
    */
   #requireRoom(bytes: number): void {
-    const { device } = this.queue.stream;
+    const { device } = this.lane.stream;
     const room = (): number => Math.max(0, device.memoryInfo().free - this.#liveBytes);
     if (bytes <= room()) return;
-    this.pool.trim();
+    this.lane.pool.trim();
     if (bytes <= room()) return;
     const state = `the ${device.name} has room for ${inMiB(room())}`;
     throw new GranumError("memory", `SharedSpace cannot hold another ${inMiB(bytes)}: ${state}.`);
@@ -72,7 +62,7 @@ export class ManagedMemory extends DeviceMemory {
 
   override allocate(bytes: number, zeroed: boolean): CudaBlock {
     this.#requireRoom(bytes);
-    const { device } = this.queue.stream;
+    const { device } = this.lane.stream;
     const capacity = Math.max(1, bytes);
     const block = { address: device.get("cuMemAllocManaged", capacity, flags.managedForAllStreams), bytes };
     try {
@@ -94,8 +84,8 @@ export class ManagedMemory extends DeviceMemory {
     this.#mapped.delete(block);
     this.#liveBytes -= block.bytes;
     detach(mapped.buffer);
-    this.queue.stream.synchronize();
-    this.queue.stream.device.release("cuMemFree_v2", block.address);
+    this.lane.stream.synchronize();
+    this.lane.stream.device.release("cuMemFree_v2", block.address);
   }
 
   map(block: CudaBlock): Uint8Array {

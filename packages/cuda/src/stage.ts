@@ -3,20 +3,23 @@ import type { Dispatch, GpuRole, Stage } from "@granum/compiler/gpu";
 import { type Kernel, type SystemBuffer, scalarBytes } from "@granum/compiler/ir";
 import type { Launch } from "@granum/core/backend";
 import type { Context } from "./context.js";
-import type { Epoch } from "./device/queue.js";
-import { addressOf } from "./driver/api.js";
+import type { ReportPlaces } from "./device/queue.js";
+import type { Stream } from "./device/stream.js";
+import type { Supplies } from "./device/workspace.js";
+import { addressOf, kernelNode } from "./driver/api.js";
 import type { CudaBlock } from "./memory.js";
 import { entryName, type Field, headerLayout, type Translation, translate } from "./source/translate.js";
 
 /** What all the dispatches of one launch share. */
 export interface LaunchState {
   readonly launch: Launch<CudaBlock>;
+  readonly supplies: Supplies;
   readonly temporaries: readonly SystemBuffer[];
   readonly temporaryBytes: readonly number[];
   readonly results: number;
   readonly launchId: number;
   /** Only for a kernel that can report. */
-  readonly epoch: Epoch | undefined;
+  readonly reports: ReportPlaces | undefined;
   readonly ticket: number;
 }
 
@@ -65,7 +68,6 @@ export class LoadedStage {
       const isStruct = k === pointers.length && !valuesByAddress;
       setWide(this.#data, tableStart + 8 * k, base + (isStruct ? this.#valuesStart : 8 * k));
     }
-    setWide(this.#data, this.#valuesStart + headerLayout.gate, context.queue.gate);
   }
 
   get faults(): boolean {
@@ -76,8 +78,47 @@ export class LoadedStage {
     return this.#translation.logs;
   }
 
-  run(dispatch: Dispatch, state: LaunchState): void {
-    const { device, queue, staging, workspace } = this.context;
+  run(stream: Stream, dispatch: Dispatch, state: LaunchState): void {
+    const { device, handle } = stream;
+    const { workgroupSize } = this.stage;
+    this.#pack(dispatch, state);
+    device.enter();
+    stream.operations++;
+    const code = device.api.cuLaunchKernel(
+      this.#function,
+      dispatch.grid[0],
+      1,
+      1,
+      workgroupSize,
+      1,
+      1,
+      0,
+      handle,
+      this.#table,
+      0,
+    );
+    device.check("cuLaunchKernel", code);
+  }
+
+  /** Gives the graph's new node. The driver copies the arguments, as it does for a launch. */
+  addTo(graph: number, after: readonly number[], dispatch: Dispatch, state: LaunchState): number {
+    this.#pack(dispatch, state);
+    const node = new DataView(new ArrayBuffer(kernelNode.bytes));
+    setWide(node, kernelNode.function, this.#function);
+    new Uint32Array(node.buffer, kernelNode.grid, 3).set([dispatch.grid[0], 1, 1]);
+    new Uint32Array(node.buffer, kernelNode.block, 3).set([this.stage.workgroupSize, 1, 1]);
+    setWide(node, kernelNode.arguments, this.#table);
+    const earlier = after.length > 0 ? BigUint64Array.from(after, BigInt) : null;
+    return this.context.device.get(
+      "cuGraphAddKernelNode_v2",
+      graph,
+      earlier,
+      after.length,
+      new Uint8Array(node.buffer),
+    );
+  }
+
+  #pack(dispatch: Dispatch, state: LaunchState): void {
     const { pointers, valuesByAddress, valuesBytes } = this.#translation;
     const data = this.#data;
     for (let k = 0; k < pointers.length; k++) {
@@ -89,47 +130,31 @@ export class LoadedStage {
       }
     }
     this.#packValues(dispatch, state);
-    if (valuesByAddress) {
-      const address = workspace.values(valuesBytes);
-      staging.write(address, new Uint8Array(data.buffer, this.#valuesStart, valuesBytes));
-      setWide(data, 8 * pointers.length, address);
-    }
-    device.enter();
-    const { workgroupSize } = this.stage;
-    const stream = queue.stream.handle;
-    const code = device.api.cuLaunchKernel(
-      this.#function,
-      dispatch.grid[0],
-      1,
-      1,
-      workgroupSize,
-      1,
-      1,
-      0,
-      stream,
-      this.#table,
-      0,
+    if (!valuesByAddress) return;
+    setWide(
+      data,
+      8 * pointers.length,
+      state.supplies.values(new Uint8Array(data.buffer, this.#valuesStart, valuesBytes)),
     );
-    device.check("cuLaunchKernel", code);
   }
 
   #addressOf(buffer: SystemBuffer, state: LaunchState): number {
-    const { queue, workspace } = this.context;
+    const { supplies } = state;
     switch (buffer.role as GpuRole) {
       case "results":
         return state.results;
       case "counter":
-        return queue.counter;
+        return supplies.counter();
       case "mailbox":
-        return workspace.mailbox;
+        return supplies.mailbox();
       case "temporary": {
         const index = state.temporaries.indexOf(buffer);
-        return workspace.temporary(index, state.temporaryBytes[index]);
+        return supplies.temporary(index, state.temporaryBytes[index]);
       }
     }
   }
 
-  #packValues(dispatch: Dispatch, { launch, launchId, epoch, ticket }: LaunchState): void {
+  #packValues(dispatch: Dispatch, { launch, launchId, reports, ticket }: LaunchState): void {
     const data = this.#data;
     const start = this.#valuesStart;
     const { valueCount } = this.kernel;
@@ -141,18 +166,19 @@ export class LoadedStage {
       }
     }
     data.setUint32(start + headerLayout.launchId, launchId, true);
-    if (!epoch) return;
-    setWide(data, start + headerLayout.faultRecord, epoch.record.address);
-    setWide(data, start + headerLayout.logLines, epoch.log?.address ?? 0);
-    data.setUint32(start + headerLayout.epoch, epoch.id, true);
+    if (!reports) return;
+    setWide(data, start + headerLayout.gate, reports.gate);
+    setWide(data, start + headerLayout.faultRecord, reports.record);
+    setWide(data, start + headerLayout.logLines, reports.log);
+    data.setUint32(start + headerLayout.epoch, reports.epoch, true);
     data.setUint32(start + headerLayout.ticket, ticket, true);
   }
 
-  /** Queued launches may still need the module. */
+  /** Queued launches may still need the module. Core has waited for those on partitions. */
   dispose(): void {
-    const { device, queue, modules } = this.context;
+    const { device, main, modules } = this.context;
     if (!device.isUsable) return;
-    queue.stream.synchronize();
+    main.stream.synchronize();
     if (modules.delete(this.#module)) device.release("cuModuleUnload", this.#module);
   }
 }

@@ -2,6 +2,7 @@
 import { GranumError } from "@granum/compiler";
 import type { Backend } from "@granum/core/backend";
 import { describeAdapter, isSoftware } from "./device/adapter.js";
+import { Lane } from "./device/lane.js";
 import { Queue } from "./device/queue.js";
 import { openDevice } from "./device/start.js";
 import { type Context, WebGPUKernel } from "./launch/kernel.js";
@@ -74,6 +75,14 @@ export async function createBackend(options: WebGPUOptions = {}): Promise<Backen
     },
     memory,
     compile: (kernel) => new WebGPUKernel(context, kernel),
+    createQueue: () => new Lane(queue, memory, traits.target.residentThreads),
+    record(launches) {
+      // A command buffer can be submitted only once, so each submit encodes a new one.
+      const encode = (): void => {
+        for (const { kernel, launch } of launches) kernel.launch(launch);
+      };
+      return { submit: () => queue.together(encode, launches.length), dispose() {} };
+    },
     fence: () => queue.finish(),
     async close(): Promise<void> {
       try {

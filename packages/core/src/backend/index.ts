@@ -6,4 +6,5 @@ export { createSpace } from "../spaces/space.js";
 export { announceDualView } from "../tools/annotations.js";
 export { type HostElements, holdView, hostElementsOf, hostMayTouch, viewOnHostArray } from "../views/lending.js";
 export type * from "./interface.js";
+export { type Adopted, adoptBlock, backendOf, type Exposed, exposeBlock } from "./interop.js";
 export { type BlasGemm, type BlasMatrix, type GemmRequest, offerGemm, type VendorLibrary } from "./vendor.js";

@@ -25,6 +25,24 @@ export interface Memory<B extends Block = Block> {
   map?(block: B): Uint8Array;
 }
 
+/** The operations that move a memory's bytes. */
+export type Transfers<B extends Block = Block> = Pick<Memory<B>, "write" | "read" | "copy">;
+
+/** A partition: an in-order queue beside the backend's own. Its work starts after all that the backend's own has been given. */
+export interface Queue<B extends Block = Block> {
+  readonly concurrency: number;
+  /** For the blocks of both of the backend's memories, in order with this queue's launches. */
+  readonly transfers: Transfers<B>;
+  /** Waits for this queue's work, and rejects with the first error that it raised. */
+  fence(): Promise<void>;
+  /** Makes later work wait for all that `other` has been given so far. */
+  follow(other: Queue<B>): void;
+  /** Calls `action` once nothing that it frees can be in use by the work so far. It takes no error from `fence`. */
+  whenDone(action: () => void): void;
+  /** Comes after a fence. */
+  close(): Promise<void>;
+}
+
 /** A view's allocation, as a backend sees it. */
 export interface Allocation<B extends Block = Block> {
   readonly block: B;
@@ -45,6 +63,8 @@ export interface Launch<B extends Block = Block> {
   readonly views: readonly ViewRecord<Allocation<B>>[];
   readonly schedule: "static" | "dynamic" | undefined;
   readonly chunk: number | undefined;
+  /** One that `createQueue` gave, or nothing for the backend's own. */
+  readonly queue: Queue<B> | undefined;
   /** Set when a tool wants the time that the kernel ran. Call it once, before any promise that waits for the kernel settles. */
   readonly timed: ((seconds: number) => void) | undefined;
   /** A reporter that stays valid after `launch` returns. It allocates, so ask only when `kernel.sites` needs one. */
@@ -61,6 +81,22 @@ export interface CompiledKernel<B extends Block = Block> {
   /** For `explain`: what was vectorised and why not, barriers, slow paths; and the generated code. */
   explain(): { readonly notes: readonly string[]; readonly code: string };
   /** Called when the cache drops the kernel. Queued launches must still finish. */
+  dispose(): void;
+}
+
+/** One kernel of a graph. It gives no results, and its `launch` stays valid. */
+export interface GraphLaunch<B extends Block = Block> {
+  readonly kernel: CompiledKernel<B>;
+  readonly launch: Launch<B>;
+  /** The places of the earlier ones that must finish first. */
+  readonly after: readonly number[];
+}
+
+/** Launches that a backend has prepared to run together. Core keeps their kernels and checks their views. */
+export interface Replay {
+  /** In order with the other work of their queue. */
+  submit(): void;
+  /** Queued submits must still finish. */
   dispose(): void;
 }
 
@@ -94,7 +130,14 @@ export interface Backend<B extends Block = Block> {
   compile(kernel: Kernel): CompiledKernel<B>;
   /** Loads a faster library for this device, if one is installed. It is asked once, when a routine first could use it. */
   vendorLibrary?(): VendorLibrary<B> | undefined;
-  /** Waits for all work, and rejects with the first error that it raised. */
+  /**
+   * A queue for one partition. "workers" asks for core's own, which run the kernels of `createCpuBackend`. Without
+   * it, partitions take turns on the backend's own queue.
+   */
+  readonly createQueue?: (() => Queue<B>) | "workers";
+  /** `launches` are all on one queue, in an order that is right. Without this, a graph launches them one by one. */
+  record?(launches: readonly GraphLaunch<B>[]): Replay;
+  /** Waits for the work on its own queue, and rejects with the first error that it raised. */
   fence(): Promise<void>;
   /** `finalize` closes the backends that core started by name. A later `initialize` asks for a new one. */
   close(): Promise<void>;

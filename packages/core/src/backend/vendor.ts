@@ -10,6 +10,7 @@ import { checkReachable } from "../views/guards.js";
 import { type Window, windowOf } from "../views/record.js";
 import type { View } from "../views/types.js";
 import type { Backend, Block, Launch } from "./interface.js";
+import { runsDirectly } from "./interop.js";
 
 /** A column-major matrix, as BLAS takes it. */
 export interface BlasMatrix<B extends Block = Block> {
@@ -108,17 +109,17 @@ function launchForeign(space: Space, windows: readonly Window[], run: () => void
   for (const window of windows) checkReachable(window, space);
   if (space.running.queues) {
     const ticket = space.enqueue();
-    for (const window of windows) window.allocation.lease.usedBy(space, ticket);
+    for (const window of windows) window.allocation.lease.usedBy(space, ticket, window, true);
   }
   run();
 }
 
 /**
  * Hands a product to the space's vendor library, and gives whether it took it. It does not if there is none, if BLAS
- * cannot describe the strides, or if GRANUM_VENDOR is 0.
+ * cannot describe the strides, if GRANUM_VENDOR is 0, on a partition, or in a graph.
  */
 export function offerGemm(space: ExecutionSpace, label: string, request: GemmRequest): boolean {
-  if (!(space instanceof Space)) return false;
+  if (!(space instanceof Space) || !runsDirectly(space, [request.A.matrix, request.B.matrix, request.C])) return false;
   const { backend } = space.running;
   if (!backend.vendorLibrary || globalThis.process?.env.GRANUM_VENDOR === "0") return false;
   const call = inBlasTerms(request);

@@ -3,19 +3,34 @@ import { GranumError } from "@granum/compiler";
 import type { Scalar } from "@granum/compiler/ir";
 import { arrayClasses } from "../dtypes/codec.js";
 import type { DType, Element, Storage } from "../dtypes/dtype.js";
+import { recording } from "../graphs/recording.js";
+import { checkOptions } from "../options.js";
+import { Space } from "../spaces/space.js";
+import type { ExecutionSpace } from "../spaces/types.js";
 import { show } from "../text.js";
 import { emitSpan, listeners, nextEventId, tools } from "../tools/hooks.js";
 import type { Tool } from "../tools/tool.js";
 import { sameExtents, sizeOf } from "../views/box.js";
-import { checkSettled } from "../views/guards.js";
+import { busyOn, checkSettled } from "../views/guards.js";
 import { boxesOverlap, coincides } from "../views/overlap.js";
 import { viewError, type Window, windowIfView, windowOf } from "../views/record.js";
 import type { View } from "../views/types.js";
 import { boxLike, boxOn, decode, encode, isStorageOf, repeated, typedArrayName } from "./arrays.js";
 import { onDemand } from "./on-demand.js";
-import { betweenViews, fill, fromHost, type Progress, toHost } from "./routes.js";
+import { betweenViews, bringToQueue, fill, fromHost, type Progress, toHost } from "./routes.js";
 
-type Side = Window | "array" | "value";
+/** How a `deepCopy` runs. */
+export interface CopyOptions {
+  /**
+   * The space that queues the copy, which must reach one of its sides. On a partition the call returns at once, and
+   * the views that it reaches have unfinished work until the copy is awaited.
+   */
+  space?: ExecutionSpace;
+}
+
+export type Side = Window | "array" | "value";
+
+export const windowAt = (side: Side): Window | undefined => (typeof side === "string" ? undefined : side);
 
 const labelOf = (side: Side): string => (typeof side === "string" ? side : side.label);
 const memoryOf = (side: Side): string => (typeof side === "string" ? "HostSpace" : side.allocation.lease.arena.name);
@@ -23,8 +38,16 @@ const memoryOf = (side: Side): string => (typeof side === "string" ? "HostSpace"
 const hearsCopies = (tool: Tool): boolean => tool.beginDeepCopy !== undefined || tool.endDeepCopy !== undefined;
 
 /** `shape` is whichever side is a view. */
-function announced(target: Side, source: Side, shape: Window, copy: () => Progress): Progress {
+export function announced(
+  target: Side,
+  source: Side,
+  shape: Window,
+  space: Space | undefined,
+  copy: () => Progress,
+): Progress {
   const bytes = sizeOf(shape.extents) * shape.element.dtype.bytes;
+  if (recording) return bytes === 0 ? undefined : recording.copy(target, source, shape, copy);
+  if (bytes > 0) bringToQueue(windowAt(target), windowAt(source), space);
   if (tools.length === 0 || !listeners().some(hearsCopies)) return bytes === 0 ? undefined : copy();
   const end = emitSpan("DeepCopy", {
     id: nextEventId(),
@@ -43,8 +66,10 @@ function announced(target: Side, source: Side, shape: Window, copy: () => Progre
   }
 }
 
+export const alreadyDone = /* @__PURE__ */ Promise.resolve();
+
 function promiseOf(progress: Progress): Promise<void> {
-  if (progress === undefined) return Promise.resolve();
+  if (progress === undefined) return alreadyDone;
   return progress instanceof Promise ? progress : onDemand(() => progress.wait());
 }
 
@@ -65,20 +90,21 @@ function checkArrayForCopy(window: Window, array: ArrayLike<unknown>): void {
   checkFlatArray(window, array);
 }
 
-export function copyFromArray(target: Window, data: ArrayLike<unknown>): Progress {
+export function copyFromArray(target: Window, data: ArrayLike<unknown>, space?: Space): Progress {
   const source = encode(target, data);
-  return announced(target, "array", target, () => fromHost(target, source));
+  if (recording) return recording.upload(target, source);
+  return announced(target, "array", target, space, () => fromHost(target, source));
 }
 
-function copyToArray(target: ArrayLike<unknown>, source: Window): Progress {
-  return announced("array", source, source, () => {
+function copyToArray(target: ArrayLike<unknown>, source: Window, space?: Space): Progress {
+  return announced("array", source, source, space, () => {
     if (ArrayBuffer.isView(target)) return toHost(boxOn(source, target), source);
     const box = boxLike(source);
     return toHost(box, source, () => decode(box, target as unknown[]));
   });
 }
 
-export function copyViews(target: Window, source: Window): Progress {
+export function copyViews(target: Window, source: Window, space?: Space): Progress {
   const other = `view ${show(source.label)}`;
   if (target.element.dtype !== source.element.dtype) {
     const problem = `holds ${target.element.dtype.name}, but ${other} holds ${source.element.dtype.name}.`;
@@ -90,33 +116,48 @@ export function copyViews(target: Window, source: Window): Progress {
   }
   if (target.allocation === source.allocation) {
     // Nothing moves, but awaiting a copy to a mirror that shares its elements must still make them readable.
-    if (coincides(target, source)) return announced(target, source, target, () => target.allocation.lease.busyOn);
+    if (coincides(target, source)) return announced(target, source, target, space, () => busyOn(target));
     if (boxesOverlap(target, source)) {
       throw viewError("argument", target, "overlaps the source of this deepCopy. Copy through a third view.");
     }
   }
-  return announced(target, source, target, () => betweenViews(target, source));
+  return announced(target, source, target, space, () => betweenViews(target, source));
 }
 
 const isArray = (value: unknown): value is ArrayLike<unknown> => Array.isArray(value) || ArrayBuffer.isView(value);
 
-function copyAny(target: unknown, source: unknown): Progress {
+function chosenSpace(options: CopyOptions, sides: readonly (Window | undefined)[]): Space | undefined {
+  checkOptions(options, ["space"], "deepCopy");
+  const { space } = options;
+  if (space === undefined) return undefined;
+  if (!(space instanceof Space)) {
+    throw new GranumError("argument", `The option "space" is ${show(space)}. Pass an execution space.`);
+  }
+  const views = sides.filter((side) => side !== undefined);
+  if (views.length === 0 || views.some((side) => space.reaches(side.allocation.lease.arena))) return space;
+  const problem = `is in ${memoryOf(views[0])}, and ${space.name} reaches neither side of this deepCopy.`;
+  throw viewError("space", views[0], `${problem} Give a partition of the view's own space.`);
+}
+
+function copyAny(target: unknown, source: unknown, options: CopyOptions | undefined): Progress {
   const into = windowIfView(target);
   const outOf = windowIfView(source);
   if (into) checkSettled(into);
   if (outOf) checkSettled(outOf);
-  if (into && outOf) return copyViews(into, outOf);
+  const space = options === undefined ? undefined : chosenSpace(options, [into, outOf]);
+  if (into && outOf) return copyViews(into, outOf, space);
   if (into && isArray(source)) {
     checkArrayForCopy(into, source);
-    return copyFromArray(into, source);
+    return copyFromArray(into, source, space);
   }
   if (into) {
     const value = repeated(into, source);
-    return announced(into, "value", into, () => fill(into, value));
+    if (recording) return recording.fill(into, value);
+    return announced(into, "value", into, space, () => fill(into, value));
   }
   if (outOf && isArray(target)) {
     checkArrayForCopy(outOf, target);
-    return copyToArray(target, outOf);
+    return copyToArray(target, outOf, space);
   }
   const problem = `deepCopy cannot copy from ${outOf ? "a view" : show(source)} to ${show(target)}.`;
   throw new GranumError(
@@ -133,18 +174,21 @@ function copyAny(target: unknown, source: unknown): Progress {
 export function deepCopy<D extends DType, R extends number>(
   target: View<D, R>,
   source: NoInfer<View<D, R> | Element<D> | Storage<D> | readonly Element<D>[]>,
+  options?: CopyOptions,
 ): Promise<void>;
 export function deepCopy<D extends DType, R extends number>(
   target: Storage<D> | Element<D>[],
   source: View<D, R>,
+  options?: CopyOptions,
 ): Promise<void>;
-export function deepCopy(target: unknown, source: unknown): Promise<void> {
-  return promiseOf(copyAny(target, source));
+export function deepCopy(target: unknown, source: unknown, options?: CopyOptions): Promise<void> {
+  return promiseOf(copyAny(target, source, options));
 }
 
 /** A flat row-major copy of any view in any space. */
 export function toArray<D extends DType, R extends number>(source: View<D, R>): Promise<Storage<D>> {
   const window = windowOf(source, "toArray's argument");
+  recording?.refuseWait("toArray");
   checkSettled(window);
   const { dtype } = window.element;
   const size = sizeOf(window.extents);

@@ -2,7 +2,7 @@
 import { allocateUnlisted } from "../memory/allocation.js";
 import { allOf, type Space } from "../spaces/space.js";
 import { sizeOf } from "../views/box.js";
-import { hostBytes } from "../views/guards.js";
+import { busyOn, hostBytes, orderUse } from "../views/guards.js";
 import { createWindow, type Window } from "../views/record.js";
 import { boxLike } from "./arrays.js";
 import { bytesOf, copyOnHost, type HostBox } from "./host-copy.js";
@@ -16,8 +16,8 @@ export type Progress = undefined | Space | Promise<void>;
 /** From this size on, a copy within host memory is worth compiling a kernel for. */
 const kernelCopyBytes = 2 ** 23;
 
-function hostMayTouch({ allocation: { lease } }: Window): boolean {
-  return lease.arena.hostAccessible && !lease.busyOn;
+function hostMayTouch(window: Window): boolean {
+  return window.allocation.lease.arena.hostAccessible && !busyOn(window);
 }
 
 function hostBoxOf(window: Window): HostBox {
@@ -26,17 +26,36 @@ function hostBoxOf(window: Window): HostBox {
 }
 
 /** The space whose queue orders the work on this view. */
-const queueOf = (window: Window): Space => window.allocation.lease.busyOn ?? window.space;
+export const queueOf = (window: Window): Space => busyOn(window) ?? window.space.orWhole;
 
-function queued(space: Space, ...windows: Window[]): Progress {
+function queued(space: Space, target: Window | undefined, source?: Window): Progress {
   if (!space.running.queues) return undefined;
   const ticket = space.enqueue();
-  for (const window of windows) window.allocation.lease.usedBy(space, ticket);
+  target?.allocation.lease.usedBy(space, ticket, target, true);
+  source?.allocation.lease.usedBy(space, ticket, source, false);
   return space;
 }
 
+/**
+ * Comes before a copy. If `chosen` is a partition, or a side has its work on one, that partition becomes the queue of
+ * the sides that it reaches, and waits for what other queues do with them.
+ */
+export function bringToQueue(target: Window | undefined, source: Window | undefined, chosen: Space | undefined): void {
+  const homeOf = (side: Window | undefined): Space | undefined =>
+    !side || hostMayTouch(side) ? undefined : queueOf(side);
+  const candidates = [chosen, homeOf(target), homeOf(source)].filter((space) => space?.follow);
+  for (const side of candidates.length > 0 ? [target, source] : []) {
+    const space = side && candidates.find((each) => each?.reaches(side.allocation.lease.arena));
+    if (!space || (space !== chosen && hostMayTouch(side))) continue;
+    orderUse(side, space, side === target);
+    side.allocation.lease.usedBy(space, space.enqueue(), side, side === target);
+  }
+}
+
 /** For host memory. A kernel beats JavaScript's loops, but needs several threads to beat one that moves whole runs. */
-function isWorthKernel({ space, extents, element }: Window, inRuns: boolean): boolean {
+function isWorthKernel(window: Window, inRuns: boolean): boolean {
+  const { extents, element } = window;
+  const space = queueOf(window);
   if (sizeOf(extents) * element.width < kernelCopyBytes || space.running.queues) return false;
   return !inRuns || space.concurrency > 2;
 }
@@ -63,8 +82,9 @@ export function fromHost(target: Window, source: HostBox): Progress {
     copyWithArray(hostBoxOf(target), source, target);
     return undefined;
   }
-  upload(target, source);
-  return queued(queueOf(target), target);
+  const space = queueOf(target);
+  upload(space, target, source);
+  return queued(space, target);
 }
 
 /** `arrived` runs once the data is in `target`, and `ended` in any case; both before later promises settle. */
@@ -77,8 +97,8 @@ export function toHost(target: HostBox, source: Window, arrived?: () => void, en
   }
   const space = queueOf(source);
   try {
-    const arrivals = download(target, source);
-    queued(space, source);
+    const arrivals = download(space, target, source);
+    queued(space, undefined, source);
     return space.arrive(allOf(arrivals).then(arrived).finally(ended));
   } catch (error) {
     ended?.();
@@ -98,7 +118,7 @@ export function fill(target: Window, value: HostBox): Progress {
     const { arena } = target.allocation.lease;
     const allocation = allocateUnlisted(`${target.label} (fill)`, arena, target, value.element.width, false);
     try {
-      arena.memory.write(allocation.block, 0, bytesOf({ ...value, extents: [] }));
+      space.transfers(arena).write(allocation.block, 0, bytesOf({ ...value, extents: [] }));
       copyByKernel(space, target, createWindow({ ...target, allocation }, value));
     } finally {
       allocation.lease.release("dispose");
@@ -111,7 +131,9 @@ function withinSpace(space: Space, target: Window, source: Window): Progress {
   const { arena } = target.allocation.lease;
   if (arena === source.allocation.lease.arena && isOneRun(target, source)) {
     const bytes = sizeOf(target.extents) * target.element.width;
-    arena.memory.copy(target.allocation.block, target.byteOffset, source.allocation.block, source.byteOffset, bytes);
+    space
+      .transfers(arena)
+      .copy(target.allocation.block, target.byteOffset, source.allocation.block, source.byteOffset, bytes);
   } else {
     copyByKernel(space, target, source);
   }
@@ -129,7 +151,9 @@ function betweenDevices(target: Window, source: Window): Progress {
   };
   const forward = (): void => {
     end();
-    if (!target.allocation.lease.freedBy) fromHost(target, between);
+    if (target.allocation.lease.freedBy) return;
+    bringToQueue(target, undefined, undefined);
+    fromHost(target, between);
   };
   const progress = toHost(between, source, forward, end) as Promise<void>;
   return progress.then(() => queueOf(target).wait());
@@ -137,18 +161,18 @@ function betweenDevices(target: Window, source: Window): Progress {
 
 export function betweenViews(target: Window, source: Window): Progress {
   const targetLease = target.allocation.lease;
-  const sourceLease = source.allocation.lease;
   const bothOnHost = hostMayTouch(target) && hostMayTouch(source);
   const space = queueOf(hostMayTouch(target) && !bothOnHost ? source : target);
-  const serves = ({ arena, busyOn }: typeof targetLease): boolean =>
-    space.reaches(arena) && (busyOn ?? space) === space;
-  const oneSpace = serves(targetLease) && serves(sourceLease);
+  const serves = (side: Window): boolean =>
+    space.reaches(side.allocation.lease.arena) && (busyOn(side) ?? space) === space;
+  const oneSpace = serves(target) && serves(source);
   if (bothOnHost) {
     if (oneSpace && isWorthKernel(target, isOneRun(target, source))) copyByKernel(space, target, source);
     else copyOnHost(hostBoxOf(target), hostBoxOf(source));
     return undefined;
   }
-  if (oneSpace) return withinSpace(space, target, source);
+  // A copy that was not asked to go on a partition has read a host source when it returns.
+  if (oneSpace && !(space.follow && hostMayTouch(source))) return withinSpace(space, target, source);
   if (hostMayTouch(source)) return fromHost(target, hostBoxOf(source));
   if (!hostMayTouch(target)) return betweenDevices(target, source);
   const box = hostBoxOf(target);

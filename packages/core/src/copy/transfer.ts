@@ -2,6 +2,7 @@
 // pieces through staging memory of a bounded size.
 import { layoutOf } from "../dtypes/layout.js";
 import { allocateUnlisted } from "../memory/allocation.js";
+import type { Space } from "../spaces/space.js";
 import { type Box, denseStrides, isDense, type Order, orderOf, sizeOf } from "../views/box.js";
 import { createWindow, type Window } from "../views/record.js";
 import { bytesOf, copyOnHost, type HostBox, newHostBox } from "./host-copy.js";
@@ -77,22 +78,22 @@ function inPieces(device: Window, host: HostBox, move: Move): void {
 }
 
 /** Has read all of `source` when it returns. */
-export function upload(target: Window, source: HostBox): void {
-  const { memory } = target.allocation.lease.arena;
+export function upload(space: Space, target: Window, source: HostBox): void {
+  const memory = space.transfers(target.allocation.lease.arena);
   inPieces(target, source, (device, deviceRun, host, hostRun) => {
     if (hostRun !== host) copyOnHost(hostRun, host);
     memory.write(deviceRun.allocation.block, deviceRun.byteOffset, bytesOf(hostRun));
-    if (deviceRun !== device) copyByKernel(target.space, device, deviceRun);
+    if (deviceRun !== device) copyByKernel(space, device, deviceRun);
   });
 }
 
 /** Queues every piece at once, so that later kernels cannot change what arrives. Gives a promise for each. */
-export function download(target: HostBox, source: Window): Promise<void>[] {
-  const { memory } = source.allocation.lease.arena;
+export function download(space: Space, target: HostBox, source: Window): Promise<void>[] {
+  const memory = space.transfers(source.allocation.lease.arena);
   const arrivals: Promise<void>[] = [];
   try {
     inPieces(source, target, (device, deviceRun, host, hostRun) => {
-      if (deviceRun !== device) copyByKernel(source.space, deviceRun, device);
+      if (deviceRun !== device) copyByKernel(space, deviceRun, device);
       const read = memory.read(deviceRun.allocation.block, deviceRun.byteOffset, bytesOf(hostRun));
       arrivals.push(hostRun === host ? read : read.then(() => copyOnHost(host, hostRun)));
     });

@@ -84,6 +84,7 @@ export function createCpuBackend(definition: CpuBackendDefinition): Backend<Host
       vectorBytes: target.vectorBytes,
     },
     memory: hostMemory,
+    createQueue: "workers",
 
     compile(kernel: Kernel): CpuKernel {
       executor ??= definition.createExecutor({ memory: hostHeap().memory, thread: 0, pinned });

@@ -7,7 +7,8 @@ import type { KernelCode } from "./code.js";
 import { ThreadFailure } from "./crew.js";
 import { type LaunchMemory, logCapacity } from "./launch-memory.js";
 import type { Pool, Work } from "./pool.js";
-import { entryNames } from "./worker/executor.js";
+import type { WorkerQueue } from "./queue.js";
+import { entryNames, waveBlocks } from "./worker/executor.js";
 
 /** What a CPU backend makes of a lowered kernel. */
 export interface CpuBuild {
@@ -23,15 +24,12 @@ export interface CpuBuild {
 
 const [run, carry, write, finish] = entryNames.keys();
 /** Milliseconds for one unit of `Split.cost`. */
-const costTime = 1e-7;
+export const costTime = 1e-7;
 /** An engine moves to its optimised code only between calls, so a young kernel's launch is cut into many. */
 const youngLaunches = 64;
 const youngCalls = 128;
-/** A scan goes in waves of this many points for each thread, so that its second pass finds them in the cache. */
-const wavePoints = 32_768;
 
 export class CpuKernel implements CompiledKernel<HostBlock> {
-  readonly #program: CpuProgram;
   readonly #work: Work;
   #constants: HostBlock | undefined;
   #pointTime: number;
@@ -41,13 +39,12 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
 
   constructor(
     private readonly kernel: Pick<Kernel, "valueCount" | "viewCount" | "unchecked">,
-    program: CpuProgram,
+    readonly program: CpuProgram,
     private readonly build: CpuBuild,
-    code: KernelCode,
+    readonly code: KernelCode,
     private readonly pool: Pool,
     private readonly memory: LaunchMemory,
   ) {
-    this.#program = program;
     this.#pointTime = program.split.cost * costTime;
     this.#work = { code, argumentsAddress: 0, blockTime: 0.5, blocksPerCall: 1, blocksPerChunk: 0, dynamic: false };
     if (build.constants?.length) {
@@ -56,8 +53,9 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
     }
   }
 
-  launch(launch: Launch<HostBlock>): Uint32Array | undefined {
-    const program = this.#program;
+  launch(launch: Launch<HostBlock>): Uint32Array | Promise<Uint32Array> | undefined {
+    if (launch.queue) return (launch.queue as WorkerQueue).launch(this, launch);
+    const { program } = this;
     const work = this.#work;
     const start = launch.timed ? performance.now() : 0;
     const args = this.#fill(launch);
@@ -89,15 +87,21 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
     return program.resultWords > 0 ? this.#resultWords() : undefined;
   }
 
-  #fill({ values, views }: Launch<HostBlock>): Float64Array {
-    const { slots, workspaceBytes, canLog } = this.#program;
+  /** The arguments that do not depend on who runs the launch. */
+  writeArguments(args: Float64Array, { values, views }: Launch<HostBlock>): void {
+    const { slots } = this.program;
     const { valueCount, viewCount } = this.kernel;
-    this.pool.reserve(workspaceBytes);
-    const args = this.memory.values(slots.count);
-    this.#work.argumentsAddress = this.memory.arguments.address;
     for (let slot = 0; slot < valueCount; slot++) args[slot] = values[slot];
     for (let k = 0; k < viewCount; k++) args[slots.views + k] = views[k].allocation.block.address + views[k].byteOffset;
     if (this.#constants) args[slots.constants] = this.#constants.address;
+  }
+
+  #fill(launch: Launch<HostBlock>): Float64Array {
+    const { slots, workspaceBytes, canLog } = this.program;
+    this.pool.reserve(workspaceBytes);
+    const args = this.memory.values(slots.count);
+    this.#work.argumentsAddress = this.memory.arguments.address;
+    this.writeArguments(args, launch);
     if (canLog) {
       args[slots.logs] = this.memory.reserveLogs();
       args[slots.logCapacity] = logCapacity;
@@ -108,7 +112,7 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
   #scan(blocks: number, blockPoints: number): boolean {
     const { pool } = this;
     const work = this.#work;
-    const wave = pool.threads * Math.max(2, Math.floor(wavePoints / blockPoints));
+    const wave = waveBlocks(pool.threads, blockPoints);
     for (let first = 0; first < blocks; first += wave) {
       const end = Math.min(blocks, first + wave);
       const carried = pool.run(work, run, first, end) && pool.call(work, carry, first, end);
@@ -120,7 +124,7 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
   #resultWords(): Uint32Array {
     const { workspace } = this.pool;
     if (!this.#results || this.#resultsWorkspace !== workspace) {
-      this.#results = new Uint32Array(hostBuffer(), workspace + resultsByteOffset, this.#program.resultWords);
+      this.#results = new Uint32Array(hostBuffer(), workspace + resultsByteOffset, this.program.resultWords);
       this.#resultsWorkspace = workspace;
     }
     return this.#results;
@@ -128,13 +132,13 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
 
   #report(launch: Launch<HostBlock>, passed: boolean, failure: unknown): void {
     const fault = passed ? undefined : this.pool.takeFault();
-    if (this.#program.canLog) this.memory.printLogs(launch.label, () => launch.reporter());
+    if (this.program.canLog) this.memory.printLogs(launch.label, () => launch.reporter());
     if (passed) return;
-    if (failure !== undefined || !fault) throw this.#explainFailure(launch.label, failure);
+    if (failure !== undefined || !fault) throw this.explainFailure(launch.label, failure);
     throw launch.reporter().fault(fault[faultRecord.site] - 1, fault.subarray(faultRecord.details, faultRecord.words));
   }
 
-  #explainFailure(label: string, cause: unknown): GranumError {
+  explainFailure(label: string, cause: unknown): GranumError {
     if (cause instanceof GranumError) return cause;
     const reason = cause instanceof ThreadFailure ? cause.message : String(cause);
     const details = { kernel: label, cause };
@@ -147,7 +151,7 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
   }
 
   explain(): { notes: readonly string[]; code: string } {
-    return { notes: this.#program.notes, code: this.build.print() };
+    return { notes: this.program.notes, code: this.build.print() };
   }
 
   dispose(): void {

@@ -8,6 +8,23 @@ import { HeapArea } from "./heap-area.js";
 export const logCapacity = 16_384;
 const leastArguments = 64;
 
+export const logBytes = 4 * (logRecord.first + logCapacity * logRecord.words);
+
+/** Prints the lines in [from, to) of a log region, in the order of their blocks. */
+export function printLines(address: number, from: number, to: number, label: string, reporter: Reporter): void {
+  const words = new Uint32Array(hostBuffer(), address, logBytes / 4);
+  const records = Array.from({ length: Math.min(to, logCapacity) - from }, (_, k) => {
+    const start = logRecord.first + (from + k) * logRecord.words;
+    return words.slice(start, start + logRecord.words);
+  });
+  for (const record of records.sort((a, b) => a[logRecord.block] - b[logRecord.block])) {
+    reporter.log(record[logRecord.site], record.subarray(logRecord.details));
+  }
+  if (to > logCapacity && from <= logCapacity) {
+    console.warn(`Kernel "${label}" logged ${to - from} lines, and only ${logCapacity - from} fit in one launch.`);
+  }
+}
+
 export class LaunchMemory {
   readonly arguments = new HeapArea();
   readonly partials = new HeapArea();
@@ -25,7 +42,7 @@ export class LaunchMemory {
   }
 
   reserveLogs(): number {
-    this.logs.reserve(4 * (logRecord.first + logCapacity * logRecord.words));
+    this.logs.reserve(logBytes);
     return this.logs.address;
   }
 
@@ -35,17 +52,7 @@ export class LaunchMemory {
     const count = words[0];
     if (count === 0) return;
     words[0] = 0;
-    const records = Array.from({ length: Math.min(count, logCapacity) }, (_, k) => {
-      const start = logRecord.first + k * logRecord.words;
-      return words.slice(start, start + logRecord.words);
-    });
-    const printer = reporter();
-    for (const record of records.sort((a, b) => a[logRecord.block] - b[logRecord.block])) {
-      printer.log(record[logRecord.site], record.subarray(logRecord.details));
-    }
-    if (count > logCapacity) {
-      console.warn(`Kernel "${label}" logged ${count} lines, and only ${logCapacity} fit in one launch.`);
-    }
+    printLines(this.logs.address, 0, count, label, reporter());
   }
 
   release(): void {

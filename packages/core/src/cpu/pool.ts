@@ -1,5 +1,4 @@
 // Runs a span of a kernel's blocks: on the calling thread alone where that is quicker, and otherwise with the workers.
-import { faultRecord } from "@granum/compiler/cpu";
 import { hostBuffer } from "../memory/host-heap.js";
 import type { KernelCode } from "./code.js";
 import { Crew, ThreadFailure } from "./crew.js";
@@ -8,7 +7,7 @@ import type { Platform } from "./platform.js";
 import { clock, tick } from "./worker/clock.js";
 import type { EntryFunction } from "./worker/executor.js";
 import { type Hand, Job, type Mailbox, mostUnits } from "./worker/mailbox.js";
-import { keptFaultBytes, noFault, Seat } from "./worker/seat.js";
+import { keptFaultBytes, lowestFault, noFault, Seat, seatBytesFor } from "./worker/seat.js";
 
 /** How much work pays for reaching workers that are spinning, that are asleep, and that have yet to be started. */
 const worthSharing = 0.002;
@@ -16,8 +15,6 @@ const worthWaking = 0.06;
 const worthStarting = 4;
 /** A claim costs about a hundredth of this. */
 const leastClaimMilliseconds = 0.004;
-/** Seats this far apart share no pair of cache lines. */
-const seatAlignment = 128;
 
 /** One launch, as the pool sees it. Times are in milliseconds. */
 export interface Work {
@@ -74,7 +71,7 @@ export class Pool {
 
   reserve(workspaceBytes: number): void {
     if (keptFaultBytes + workspaceBytes <= this.#seatBytes) return;
-    const seatBytes = Math.ceil((keptFaultBytes + workspaceBytes) / seatAlignment + 1) * seatAlignment;
+    const seatBytes = seatBytesFor(workspaceBytes);
     this.#area.reserve(seatBytes * this.threads);
     this.#seatBytes = seatBytes;
     this.#seats = Array.from(
@@ -183,8 +180,7 @@ export class Pool {
 
   /** Clears every thread's fault, and gives the record of the one in the lowest block. */
   takeFault(): Uint32Array | undefined {
-    const faults = this.#seats.flatMap((seat) => seat.takeFault() ?? []);
-    return faults.sort((a, b) => a[faultRecord.block] - b[faultRecord.block])[0];
+    return lowestFault(this.#seats);
   }
 
   async close(): Promise<void> {

@@ -76,6 +76,7 @@ function located(error: unknown, label: string, kernel: Kernel): GranumError {
 }
 
 export function interpret(launch: LaunchState, variant: Variant<CompiledKernel>, space: Space): unknown {
+  if (launch.runIfChanged?.(launch)) return undefined;
   const { kernel } = variant;
   const stopsAtNaN = chosen.stopAtNaN ?? debugging().has("nan");
   const runner = new Runner(stopsAtNaN, kernel.foldsUnsigned === true);

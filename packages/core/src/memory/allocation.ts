@@ -1,10 +1,12 @@
 // The life of a view's memory: who holds it, what is still working on it, and when it goes back.
 import { GranumError } from "@granum/compiler";
 import type { Block } from "../backend/interface.js";
-import type { Space } from "../spaces/space.js";
+import { recording } from "../graphs/recording.js";
+import { type Space, whenDoneOn } from "../spaces/space.js";
 import { formatBytes, show } from "../text.js";
 import { emit, nextEventId, tools } from "../tools/hooks.js";
 import type { Box } from "../views/box.js";
+import { coincides } from "../views/overlap.js";
 import type { Arena } from "./arena.js";
 
 /** What views hold. Once none does, the garbage collector releases the lease. */
@@ -13,10 +15,24 @@ export interface Allocation {
   readonly lease: Lease;
 }
 
+/** Work that was queued on some of a lease's memory, or without a `part`, on all of it. */
+export interface Use {
+  readonly space: Space;
+  ticket: number;
+  part: Box | undefined;
+  writes: boolean;
+}
+
+/** A part that nothing may touch yet, and the end of the error that says so, unless a copy is the reason. */
+export type Expected = Box & { readonly reason: string | undefined };
+
 /** The leases of all views that have not been freed. */
 export const liveLeases = new Set<Lease>();
 const collected = new FinalizationRegistry<Lease>((lease) => lease.release("collected"));
 const mostListed = 5;
+/** Beyond this many, a space's further parts of one lease count as all of it. */
+const mostUses = 32;
+const isUnfinished = (use: Use): boolean => use.space.finished < use.ticket;
 
 export class Lease {
   readonly id = nextEventId();
@@ -28,9 +44,8 @@ export class Lease {
   /** Keeps the allocation from the garbage collector, once `data` has let its bytes out. */
   pinned: Allocation | undefined = undefined;
   /** The parts that unfinished copies will write. */
-  incoming: readonly Box[] = [];
-  #lastUser: Space | undefined;
-  #lastTicket = 0;
+  incoming: readonly Expected[] = [];
+  #uses: readonly Use[] = [];
 
   /** `shape` is the owning view's, by which messages name an element. */
   constructor(
@@ -43,39 +58,64 @@ export class Lease {
     this.ready = arena;
   }
 
-  /** The space whose queued work may still use this memory, if the host could otherwise reach it. */
-  get busyOn(): Space | undefined {
-    return this.#lastUser && this.#lastUser.finished < this.#lastTicket ? this.#lastUser : undefined;
+  /** The unfinished work that the host or another queue could clash with, the latest last. */
+  get uses(): readonly Use[] {
+    if (!this.#uses.every(isUnfinished)) {
+      this.#uses = this.#uses.filter(isUnfinished);
+      this.#updateReady();
+    }
+    return this.#uses;
   }
 
-  usedBy(space: Space, ticket: number): void {
-    if (!this.arena.hostAccessible) return;
-    this.#lastUser = space;
-    this.#lastTicket = ticket;
+  /** A device's own queue needs no record: the host cannot reach its memory, and partitions start after it. */
+  usedBy(space: Space, ticket: number, box: Box, writes: boolean): void {
+    const isPartition = space.whole !== space;
+    if (!isPartition && !this.arena.hostAccessible) return;
+    const { uses } = this;
+    let use = uses.find((each) => each.space === space && (!each.part || coincides(each.part, box)));
+    if (!use) {
+      // A copy, as the window would keep its allocation from the garbage collector.
+      const { element, extents, strides, byteOffset } = box;
+      const part = isPartition && uses.length < mostUses ? { element, extents, strides, byteOffset } : undefined;
+      use = { space, ticket, part, writes };
+    }
+    use.ticket = ticket;
+    use.writes ||= writes;
+    if (use !== uses.at(-1)) this.#uses = [...uses.filter((other) => other !== use), use];
+    this.ready = undefined;
     this.open = undefined;
   }
 
+  #updateReady(): void {
+    if (!this.freedBy && this.incoming.length === 0 && this.#uses.length === 0) this.ready = this.arena;
+  }
+
+  #free(): void {
+    const users = new Set(this.uses.map((use) => use.space));
+    whenDoneOn([...users], () => this.arena.memory.free(this.block));
+  }
+
   /** Marks `part` as unfinished, until the function that it returns is called. The block is kept until then. */
-  expect(part: Box): () => void {
-    const entry = { ...part };
+  expect({ element, extents, strides, byteOffset }: Box, reason?: string): () => void {
+    const entry = { element, extents, strides, byteOffset, reason };
     this.incoming = [...this.incoming, entry];
     this.ready = undefined;
     this.open = undefined;
     return () => {
       this.incoming = this.incoming.filter((other) => other !== entry);
       if (this.incoming.length > 0) return;
-      if (this.freedBy) this.arena.memory.free(this.block);
-      else this.ready = this.arena;
+      if (this.freedBy) this.#free();
+      else this.#updateReady();
     };
   }
 
   release(cause: "dispose" | "collected" | "finalize"): void {
-    if (this.freedBy) return;
+    if (this.freedBy || (cause === "dispose" && recording?.keeps(this))) return;
     this.freedBy = cause === "collected" ? "dispose" : cause;
     this.ready = undefined;
     this.open = undefined;
     this.pinned = undefined;
-    if (this.incoming.length === 0) this.arena.memory.free(this.block);
+    if (this.incoming.length === 0) this.#free();
     if (!liveLeases.delete(this)) return;
     collected.unregister(this);
     if (tools.length > 0)
@@ -106,7 +146,12 @@ export function allocateUnlisted(label: string, arena: Arena, shape: Box, bytes:
 }
 
 export function allocate(label: string, arena: Arena, shape: Box, bytes: number, zeroed: boolean): Allocation {
-  const allocation = allocateUnlisted(label, arena, shape, bytes, zeroed);
+  return register(allocateUnlisted(label, arena, shape, bytes, zeroed));
+}
+
+/** Makes it one of the live views. */
+export function register(allocation: Allocation): Allocation {
+  const { label, bytes, arena } = allocation.lease;
   liveLeases.add(allocation.lease);
   collected.register(allocation, allocation.lease, allocation.lease);
   if (tools.length > 0) emit("allocate", { id: allocation.lease.id, label, bytes, memory: arena.name });

@@ -9,8 +9,9 @@ import {
   type ReducerShape,
   type Variant,
 } from "@granum/compiler";
-import type { CompiledKernel, Launch, Reporter } from "../backend/interface.js";
+import type { CompiledKernel, Launch, Queue, Reporter } from "../backend/interface.js";
 import { explaining } from "../explain/explain.js";
+import { recording } from "../graphs/recording.js";
 import type { Allocation } from "../memory/allocation.js";
 import { currentSpace } from "../spaces/defaults.js";
 import type { Space } from "../spaces/space.js";
@@ -43,13 +44,20 @@ export class LaunchState implements KernelRequest, Frame<Allocation>, Launch {
   write: AnyFunction | undefined = undefined;
   reducer: ReducerShape | undefined = undefined;
   into: object | undefined = undefined;
-  readonly values = new Float64Array(maxLaunchValues);
+  readonly values: Float64Array;
   readonly views: Window[] = [];
   schedule: "static" | "dynamic" | undefined = undefined;
   chunk: number | undefined = undefined;
   timed: ((seconds: number) => void) | undefined = undefined;
   kernel: Kernel | undefined = undefined;
+  queue: Queue | undefined = undefined;
+  /** For a graph on Debug: runs the launch in another way if its function no longer has the recorded captures. */
+  runIfChanged: ((launch: LaunchState) => boolean) | undefined = undefined;
   empty = false;
+
+  constructor(valueCount = maxLaunchValues) {
+    this.values = new Float64Array(valueCount);
+  }
 
   reporter(): Reporter {
     return reporterFor(this.kernel as Kernel, this.label, this.views);
@@ -106,7 +114,7 @@ function readPolicy(state: LaunchState, over: unknown): Space {
     const fix = "Give a count or a rangePolicy; inside a team, use team.parallelScan.";
     throw new GranumError("argument", `parallelScan runs over a one-dimensional range. ${fix}`);
   }
-  const space = policy.space ?? currentSpace();
+  const space = policy.space ?? recording?.space ?? currentSpace();
   state.teamSize = policy.teamSize === 0 ? 0 : teamSizeOn(space, policy.teamSize);
   state.teamSizeIsOpen = policy.teamSize === "auto";
   state.vectorLength = policy.vectorLength;
@@ -121,7 +129,7 @@ function readPolicy(state: LaunchState, over: unknown): Space {
 
 function runPlainly(state: LaunchState, space: Space): unknown {
   const variant = space.running.cache.prepare(state, state);
-  checkViews(state, variant.kernel.viewCount, space);
+  checkViews(state, variant, space);
   return run(state, variant, space);
 }
 
@@ -146,6 +154,7 @@ export function launch(
   state.into = into;
   try {
     const space = readPolicy(state, over);
+    if (recording) return recording.launch(state, space);
     return watched ? runWatched(state, space) : runPlainly(state, space);
   } catch (error) {
     throw inKernel(error, label);

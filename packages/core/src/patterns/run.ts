@@ -2,13 +2,15 @@
 import { assembleResult, type Kernel, type Variant } from "@granum/compiler";
 import type { CompiledKernel } from "../backend/interface.js";
 import type { Space } from "../spaces/space.js";
-import { checkReachable } from "../views/guards.js";
+import { checkReachable, orderUse } from "../views/guards.js";
 import type { LaunchState } from "./launch.js";
 
-export function checkViews({ views }: LaunchState, count: number, space: Space): void {
+export function checkViews({ views }: LaunchState, { kernel, writes }: Variant<CompiledKernel>, space: Space): void {
   const { memory } = space.running;
-  for (let place = 0; place < count; place++) {
-    if (views[place].allocation.lease.ready !== memory) checkReachable(views[place], space);
+  for (let place = 0; place < kernel.viewCount; place++) {
+    if (views[place].allocation.lease.ready === memory) continue;
+    checkReachable(views[place], space);
+    orderUse(views[place], space, writes[place]);
   }
 }
 
@@ -19,9 +21,13 @@ export function run(state: LaunchState, variant: Variant<CompiledKernel>, space:
     return undefined;
   }
   state.kernel = kernel;
-  if (space.running.queues) {
+  const { queues, queue } = space.running;
+  state.queue = queue;
+  if (queues) {
     const ticket = space.enqueue();
-    for (let place = 0; place < kernel.viewCount; place++) state.views[place].allocation.lease.usedBy(space, ticket);
+    for (let place = 0; place < kernel.viewCount; place++) {
+      state.views[place].allocation.lease.usedBy(space, ticket, state.views[place], variant.writes[place]);
+    }
   }
   const wantsResult = state.pattern !== "for" && state.into === undefined;
   if (space.interpreter) {

@@ -66,14 +66,15 @@ const hearsLaunches = (tool: Tool): boolean => tool.beginKernel !== undefined ||
 const isTuner = (tool: Tool): boolean => tool.tune !== undefined;
 const wantsTime = (tool: Tool): boolean => tool.endKernel !== undefined;
 
-export function runWatched(state: LaunchState, queue: Space): unknown {
+/** A graph gives the variant that it `recorded`. */
+export function runWatched(state: LaunchState, queue: Space, recorded?: Prepared): unknown {
   const { label, pattern } = state;
   const all = listeners();
   const audience = all.some(isChoosy) ? all.filter((tool) => call(tool, "wantsKernel", label) !== false) : all;
-  let trial = audience.some(isTuner) ? tuneLaunch(state, queue, audience) : undefined;
+  let trial = !recorded && audience.some(isTuner) ? tuneLaunch(state, queue, audience) : undefined;
   let variant: Prepared;
   try {
-    variant = prepare(state, queue, all);
+    variant = recorded ?? prepare(state, queue, all);
   } catch (error) {
     if (!trial) throw error;
     // A candidate that the device refuses must not fail the program.
@@ -82,10 +83,10 @@ export function runWatched(state: LaunchState, queue: Space): unknown {
     trial = undefined;
     variant = prepare(state, queue, all);
   }
-  const { precision, viewCount } = variant.kernel;
+  const { precision } = variant.kernel;
   const measured = trial?.measured;
   try {
-    checkViews(state, viewCount, queue);
+    checkViews(state, variant, queue);
   } catch (error) {
     measured?.(Number.POSITIVE_INFINITY);
     throw error;
@@ -112,7 +113,7 @@ export function runWatched(state: LaunchState, queue: Space): unknown {
   if (measured || audience.some(wantsTime)) state.timed = end;
   try {
     // The hooks may have freed a view.
-    checkViews(state, viewCount, queue);
+    checkViews(state, variant, queue);
     return run(state, variant, queue);
   } catch (error) {
     end(now() - start);

@@ -83,7 +83,8 @@ async function stopSpaces(): Promise<void> {
   const closeNamed = closeNamedSpace;
   closeNamedSpace = undefined;
   setCurrentSpace(undefined);
-  const closing = [closeNamed?.(), serial.stop()?.close(), threads.stop()?.close()];
+  const queues = [...runningSpaces].map((space) => space.closeQueue?.());
+  const closing = [...queues, closeNamed?.(), serial.stop()?.close(), threads.stop()?.close()];
   for (const space of runningSpaces) space.stop();
   await Promise.all(closing);
 }

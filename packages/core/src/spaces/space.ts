@@ -1,8 +1,9 @@
 // An execution space: a backend, its compiled kernels, and how far its queue has got.
 import { GranumError, type Kernel, KernelCache } from "@granum/compiler";
-import type { Backend, Capabilities, CompiledKernel } from "../backend/interface.js";
+import type { Backend, Capabilities, CompiledKernel, Queue, Transfers } from "../backend/interface.js";
 import { reflect } from "../capture/reflect.js";
 import { printIfDebugging } from "../explain/report.js";
+import { recording } from "../graphs/recording.js";
 import { type Arena, arenaOf } from "../memory/arena.js";
 import type { Interpreter } from "../patterns/launch.js";
 import { emitSpan, nextEventId, tools } from "../tools/hooks.js";
@@ -16,6 +17,8 @@ export interface Running {
   readonly memory: Arena;
   readonly sharedMemory: Arena | undefined;
   readonly queues: boolean;
+  /** A partition's own, where the backend gives one. */
+  readonly queue: Queue | undefined;
 }
 
 /** The spaces that have been used since the last `finalize`. */
@@ -36,12 +39,40 @@ export function throwIfNew(error: unknown): void {
   if (!(error instanceof Error) || (deliveries.get(error) ?? 0) <= 1) throw error;
 }
 
+/** How many graphs hold a compiled kernel, besides its cache. */
+export const extraHolders = new WeakMap<CompiledKernel, number>();
+
+/** Calls `action` once the queued work of these spaces no longer needs what it frees. */
+export function whenDoneOn(spaces: readonly Space[], action: () => void): void {
+  let left = 1;
+  const done = (): void => {
+    if (--left === 0) action();
+  };
+  for (const space of spaces) {
+    const queue = space.isBusy && runningSpaces.has(space) && space.running.queue;
+    if (!queue) continue;
+    left++;
+    queue.whenDone(done);
+  }
+  done();
+}
+
 export class Space implements ExecutionSpace {
   /** How many kernels this space has compiled. */
   compiles = 0;
   /** Each piece of queued work gets a ticket. All up to this one have finished. */
   finished = 0;
-  #tickets = 0;
+  /** The space that this one is a partition of, or else itself. */
+  readonly whole: Space = this;
+  /** Present on a partition, which can wait for the work of another queue, up to its `ticket`. */
+  follow?(other: Space, ticket: number): void;
+  /** Present on a partition, and for one whose work has finished. */
+  closeQueue?(): Promise<void>;
+  /** Submits of graphs that have yet to queue all of their work, or to tell anyone that they failed. */
+  readonly submits = new Set<Promise<void>>();
+  /** What to dispose of when the space stops. */
+  readonly dependents = new Set<{ dispose(): void }>();
+  protected tickets = 0;
   #running: Running | undefined;
   /** Settles once every copy to the host so far has arrived. */
   #arrivals: Promise<unknown> | undefined;
@@ -59,6 +90,15 @@ export class Space implements ExecutionSpace {
     return this.#running ?? this.#start();
   }
 
+  /** This space, or for a partition that has closed, the one that its views fall back to. */
+  get orWhole(): Space {
+    return this.#running ? this : this.whole;
+  }
+
+  get isBusy(): boolean {
+    return this.finished < this.tickets;
+  }
+
   get description(): string {
     return this.running.backend.description;
   }
@@ -72,7 +112,7 @@ export class Space implements ExecutionSpace {
   }
 
   get concurrency(): number {
-    return this.running.backend.concurrency;
+    return (this.running.queue ?? this.running.backend).concurrency;
   }
 
   get capabilities(): Capabilities {
@@ -83,31 +123,53 @@ export class Space implements ExecutionSpace {
     return arena === this.memory || arena === this.sharedMemory;
   }
 
+  /** Moves the bytes of `arena` in order with this space's work. */
+  transfers(arena: Arena): Transfers {
+    return this.running.queue?.transfers ?? arena.memory;
+  }
+
   fence(): Promise<void> {
+    recording?.refuseWait("fence");
     if (!this.#running) return Promise.resolve();
-    if (tools.length === 0) return this.wait();
+    if (tools.length === 0) return this.waitForAll();
     const end = emitSpan("Fence", { id: nextEventId(), space: this.name });
-    return this.wait().finally(end);
+    return this.waitForAll().finally(end);
   }
 
   /** A fence that tools do not hear of. */
+  waitForAll(): Promise<void> {
+    if (this.submits.size === 0) return this.wait();
+    const submits = [...this.submits];
+    return allOf(submits).finally(() => {
+      for (const submit of submits) this.submits.delete(submit);
+      return this.wait();
+    });
+  }
+
+  /** Waits for the work that has been queued. */
   wait(): Promise<void> {
-    return this.#running ? this.after(this.#running.backend.fence()) : Promise.resolve();
+    const running = this.#running;
+    return running ? this.after((running.queue ?? running.backend).fence()) : Promise.resolve();
   }
 
   /** Notes that work was queued, and gives its ticket. */
   enqueue(): number {
-    if (this.#tickets === this.finished) atProgramEnd("drain", drain);
-    return ++this.#tickets;
+    if (!this.isBusy) atProgramEnd("drain", drain);
+    return ++this.tickets;
   }
 
   /** `work` is a promise of the backend's. The result also waits for earlier copies to the host, to keep the order. */
   after<T>(work: Promise<T>): Promise<T> {
-    const ticket = this.#tickets;
+    return this.tracked(work).catch(counted);
+  }
+
+  /** Like `after`, for a promise that does not go to the program. */
+  protected tracked<T>(work: Promise<T>): Promise<T> {
+    const ticket = this.tickets;
     const arrivals = this.#arrivals;
-    return work.catch(counted).finally(() => {
+    return work.finally(() => {
       this.finished = Math.max(this.finished, ticket);
-      if (this.finished < this.#tickets) atProgramEnd("drain", drain);
+      if (this.isBusy) atProgramEnd("drain", drain);
       return arrivals;
     });
   }
@@ -125,14 +187,32 @@ export class Space implements ExecutionSpace {
 
   /** Drops the compiled kernels, and gives the backend if it was open. The next use opens it again. */
   stop(): Backend | undefined {
+    for (const dependent of this.dependents) dependent.dispose();
     const running = this.#running;
     this.#running = undefined;
     runningSpaces.delete(this);
-    running?.cache.clear();
+    if (this.whole === this) running?.cache.clear();
     return running?.backend;
   }
 
+  /** The cache, or a graph, lets go of a kernel. */
+  release(compiled: CompiledKernel): void {
+    const others = extraHolders.get(compiled);
+    if (others) extraHolders.set(compiled, others - 1);
+    else
+      whenDoneOn(
+        [...runningSpaces].filter(({ whole }) => whole === this.whole),
+        () => compiled.dispose(),
+      );
+  }
+
   #start(): Running {
+    this.#running = this.start();
+    runningSpaces.add(this);
+    return this.#running;
+  }
+
+  protected start(): Running {
     const backend = this.#open();
     const memory = arenaOf(backend.memory, this);
     const shared = backend.sharedMemory && arenaOf(backend.sharedMemory, this);
@@ -142,15 +222,14 @@ export class Space implements ExecutionSpace {
       printIfDebugging(label, this.name, kernel, compiled);
       return compiled;
     };
-    this.#running = {
+    return {
       backend,
-      cache: new KernelCache<CompiledKernel>({ reflect, compile, dispose: (compiled) => compiled.dispose() }),
+      cache: new KernelCache<CompiledKernel>({ reflect, compile, dispose: (compiled) => this.release(compiled) }),
       memory,
       sharedMemory: shared ?? (memory.hostAccessible ? memory : undefined),
       queues: backend.queues ?? backend.capabilities.gpu,
+      queue: undefined,
     };
-    runningSpaces.add(this);
-    return this.#running;
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](): string {
@@ -172,7 +251,7 @@ export function fence(): Promise<void> {
 
 /** A fence on every space that tools do not hear of. */
 export function drain(): Promise<void> {
-  return allOf([...runningSpaces].map((space) => space.wait().catch(throwIfNew)));
+  return allOf([...runningSpaces].map((space) => space.waitForAll().catch(throwIfNew)));
 }
 
 const spaces = new WeakMap<Backend, Space>();

@@ -3,6 +3,7 @@ import { GranumError } from "@granum/compiler";
 import { checkFlatArray, copyFromArray, copyViews } from "../copy/deep-copy.js";
 import { checkDType, type DType, type Element } from "../dtypes/dtype.js";
 import { layoutOf } from "../dtypes/layout.js";
+import { recording } from "../graphs/recording.js";
 import { allocate } from "../memory/allocation.js";
 import { Arena, hostArena } from "../memory/arena.js";
 import { checkChoice, checkOptions } from "../options.js";
@@ -58,7 +59,9 @@ function newWindow(
   const strides = denseStrides(extents, namedOrder(preference.layout, extents.length));
   const box = { element, extents, strides, byteOffset: 0 };
   const allocation = allocate(label, arena, box, sizeOf(extents) * element.pitch, zeroed);
-  return createWindow({ label, allocation, space, preference }, box);
+  const window = createWindow({ label, allocation, space, preference }, box);
+  recording?.made(window, zeroed);
+  return window;
 }
 
 function checkLabelAndDType(label: string, dtype: DType): void {

@@ -1,4 +1,6 @@
 // Who may touch a view just now, and the error that says why not.
+import { recording } from "../graphs/recording.js";
+import type { Use } from "../memory/allocation.js";
 import type { Space } from "../spaces/space.js";
 import { boxesOverlap } from "./overlap.js";
 import { viewError, type Window } from "./record.js";
@@ -16,20 +18,39 @@ export function checkAlive(window: Window): void {
 /** Alive, and no copy is still on its way into it. */
 export function checkSettled(window: Window): void {
   checkAlive(window);
-  if (window.allocation.lease.incoming.some((part) => boxesOverlap(part, window))) {
-    throw viewError("space", window, "has an unfinished copy into it. Await the deepCopy or the receive first.");
+  const part = window.allocation.lease.incoming.find((each) => boxesOverlap(each, window));
+  if (part)
+    throw viewError(
+      "space",
+      window,
+      part.reason ?? "has an unfinished copy into it. Await the deepCopy or the receive first.",
+    );
+}
+
+const covers = ({ part }: Use, window: Window): boolean => !part || boxesOverlap(part, window);
+
+/** The space that last queued work on these elements, if that is unfinished. */
+export function busyOn(window: Window): Space | undefined {
+  return window.allocation.lease.uses.findLast((use) => covers(use, window))?.space;
+}
+
+/** Where another queue's unfinished work clashes with this use, a partition waits for it, and any other space refuses. */
+export function orderUse(window: Window, space: Space, writes: boolean): void {
+  for (const use of window.allocation.lease.uses) {
+    if (use.space === space || !(writes || use.writes) || !covers(use, window)) continue;
+    if (!space.follow) throw unfinishedWork(window, use.space);
+    space.follow(use.space, use.ticket);
   }
 }
 
 export function checkReachable(window: Window, space: Space): void {
   checkSettled(window);
-  const { arena, busyOn } = window.allocation.lease;
+  const { arena } = window.allocation.lease;
   if (!space.reaches(arena)) {
     const whose = arena.name === space.memory.name ? `the ${arena.name} of another space` : arena.name;
     const fix = `Make the view in that space and deepCopy into it, or give the policy { space: view.space }.`;
     throw viewError("space", window, `is in ${whose}, which ${space.name} cannot reach. ${fix}`);
   }
-  if (busyOn && busyOn !== space) throw unfinishedWork(window, busyOn);
 }
 
 function unfinishedWork(window: Window, space: Space): Error {
@@ -46,9 +67,11 @@ export function hostBytes(window: Window): DataView {
     const fix = "Use await toArray(view), or deepCopy to and from createMirrorView(view).";
     throw viewError("space", window, `is in ${name}, which the host cannot reach. ${fix}`);
   }
-  if (lease.busyOn) throw unfinishedWork(window, lease.busyOn);
+  const user = busyOn(window);
+  if (user) throw unfinishedWork(window, user);
+  recording?.checkHostAccess(window);
   const { buffer, byteOffset, byteLength } = memory.map(lease.block);
   const bytes = new DataView(buffer, byteOffset, byteLength);
-  if (lease.incoming.length === 0) lease.open = bytes;
+  if (lease.ready) lease.open = bytes;
   return bytes;
 }

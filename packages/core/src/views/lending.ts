@@ -9,7 +9,7 @@ import { type HostBlock, isHostBuffer } from "../memory/host-heap.js";
 import { currentHostSpace } from "../spaces/defaults.js";
 import { show } from "../text.js";
 import { type Box, orderOf } from "./box.js";
-import { checkSettled, hostBytes } from "./guards.js";
+import { busyOn, checkSettled, hostBytes } from "./guards.js";
 import { createWindow, type Window, windowOf } from "./record.js";
 import { checkedExtents } from "./reshape.js";
 import type { View } from "./types.js";
@@ -32,7 +32,7 @@ function spanOf({ element, extents, strides }: Box): number {
 export function hostMayTouch(source: unknown, role: string): boolean {
   const window = windowOf(source, role);
   checkSettled(window);
-  return window.allocation.lease.arena.hostAccessible && !window.allocation.lease.busyOn;
+  return window.allocation.lease.arena.hostAccessible && !busyOn(window);
 }
 
 /** Throws as indexing on the host would. With `pin`, only `dispose` frees the view from now on, as after `data`. */

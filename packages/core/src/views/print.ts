@@ -1,7 +1,7 @@
 // What console.log shows for a view.
 import { show } from "../text.js";
 import { sizeOf } from "./box.js";
-import { hostBytes } from "./guards.js";
+import { busyOn, hostBytes } from "./guards.js";
 import type { Window } from "./record.js";
 
 /** A larger view shows only the ends of each dimension. */
@@ -39,10 +39,10 @@ function printElements(window: Window): string {
 }
 
 export function printView(window: Window): string {
-  const { freedBy, arena, incoming, busyOn } = window.allocation.lease;
+  const { freedBy, arena, incoming } = window.allocation.lease;
   const heading = describeView(window);
   if (freedBy) return `${heading} (freed by ${freedBy})`;
   if (!arena.hostAccessible) return `${heading} (await toArray(view) gives its elements)`;
-  if (incoming.length > 0 || busyOn) return `${heading} (has unfinished work)`;
+  if (incoming.length > 0 || busyOn(window)) return `${heading} (has unfinished work)`;
   return `${heading}${window.extents.length > 1 ? "\n" : " "}${printElements(window)}`;
 }

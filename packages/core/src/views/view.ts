@@ -78,7 +78,7 @@ class ViewObject {
   }
 
   get space(): ExecutionSpace {
-    return this[viewKey].space;
+    return this[viewKey].space.orWhole;
   }
 
   get data(): ScalarArray {

@@ -16,6 +16,37 @@ const recordBytes = 4 * loggedWord + 8;
 /** Byte offsets in the queue's own device memory. */
 const stateLayout = { gate: 0, counter: 64, bytes: 128 } as const;
 
+export const logBytes = 4 * logLines * logLineWords;
+/** Byte offsets in a sheet, which starts with a gate. */
+export const sheetLayout = { record: 16, bytes: 16 + 4 * faultRecordWords } as const;
+
+/**
+ * Where a graph's kernels report. Their arguments are fixed, so it is device memory of the graph's own, which is copied
+ * out and cleared at the end of each epoch that the graph ran in.
+ */
+export interface Sheet {
+  readonly address: number;
+  /** 0 if no kernel logs. */
+  readonly log: number;
+  readonly reporters: readonly Reporter[];
+}
+
+/** The addresses that a kernel reports to, and the epoch's id. */
+export interface ReportPlaces {
+  readonly gate: number;
+  readonly record: number;
+  readonly log: number;
+  readonly epoch: number;
+}
+
+/** What has come back from an epoch's launches, or from a sheet. */
+interface Report {
+  readonly record: Pinned;
+  readonly log?: Pinned;
+  readonly reporters: readonly Reporter[];
+  readonly timings: readonly Timing[];
+}
+
 interface Timing {
   readonly start: number;
   readonly end: number;
@@ -23,12 +54,12 @@ interface Timing {
 }
 
 export interface Epoch {
-  readonly id: number;
   readonly record: Pinned;
   log?: Pinned;
   /** A launch's ticket is its place here. */
   readonly reporters: Reporter[];
   readonly timings: Timing[];
+  places: ReportPlaces;
 }
 
 export class Queue {
@@ -40,6 +71,9 @@ export class Queue {
   readonly #results = new Map<number, PinnedPool>();
   #epoch: Epoch | undefined;
   #epochs = 0;
+  /** The sheets of the graphs that have run since the last wait, and how many of them came before `#epoch`. */
+  readonly #sheets = new Set<Sheet>();
+  #earlierSheets = 0;
   /** Waits for the next promise. */
   #unreported: { readonly error: unknown } | undefined;
 
@@ -50,7 +84,7 @@ export class Queue {
     this.gate = state + stateLayout.gate;
     this.counter = state + stateLayout.counter;
     this.#records = new PinnedPool(device, recordBytes);
-    this.#logs = new PinnedPool(device, 4 * logLines * logLineWords);
+    this.#logs = new PinnedPool(device, logBytes);
   }
 
   /** The epoch of the next launch. Ask once for each launch. */
@@ -64,13 +98,26 @@ export class Queue {
       const record = this.#records.take();
       record.words.fill(0);
       this.#epochs = (this.#epochs % 0xffffffff) + 1;
-      this.#epoch = { id: this.#epochs, record, reporters: [], timings: [] };
+      const places = { gate: this.gate, record: record.address, log: 0, epoch: this.#epochs };
+      this.#epoch = { record, reporters: [], timings: [], places };
+      this.#earlierSheets = this.#sheets.size;
     }
     if (logs && !this.#epoch.log) {
       this.#epoch.log = this.#logs.take();
+      this.#epoch.places = { ...this.#epoch.places, log: this.#epoch.log.address };
       this.stream.clear(this.gate + 4 * gateWords.logged, 8);
     }
     return this.#epoch;
+  }
+
+  /** Comes before each launch of a graph that has a sheet. */
+  expectReports(sheet: Sheet): void {
+    this.#sheets.add(sheet);
+  }
+
+  /** Copies out a sheet that is about to be freed. A fault in it waits for the next promise. */
+  collectReports(sheet: Sheet): void {
+    if (this.#sheets.has(sheet)) this.#endEpoch(undefined, (error) => this.#keep(error));
   }
 
   /** Pinned memory for a kernel's results. */
@@ -102,9 +149,12 @@ export class Queue {
     const epoch = this.#epoch;
     this.#epoch = undefined;
     if (epoch?.log) this.stream.copy(epoch.record.address + 4 * loggedWord, this.gate + 4 * gateWords.logged, 8);
+    const reports = [...this.#sheets].map((sheet) => this.#copyOut(sheet));
+    this.#sheets.clear();
+    if (epoch) reports.splice(this.#earlierSheets, 0, epoch);
     const passed = (): void => {
       try {
-        if (epoch) this.#report(epoch);
+        for (const report of reports) this.#report(report);
         then?.();
       } catch (error) {
         failed(error);
@@ -113,7 +163,20 @@ export class Queue {
     this.stream.notify({ passed, failed });
   }
 
-  #report({ record, log, reporters, timings }: Epoch): void {
+  #copyOut({ address, log: lines, reporters }: Sheet): Report {
+    const { stream } = this;
+    const record = this.#records.take();
+    const log = lines === 0 ? undefined : this.#logs.take();
+    stream.copy(record.address, address + sheetLayout.record, 4 * faultRecordWords);
+    if (log) {
+      stream.copy(record.address + 4 * loggedWord, address + 4 * gateWords.logged, 8);
+      stream.copy(log.address, lines, logBytes);
+    }
+    stream.clear(address, sheetLayout.bytes);
+    return { record, log, reporters, timings: [] };
+  }
+
+  #report({ record, log, reporters, timings }: Report): void {
     const { device, timingEvents } = this.stream;
     const [faulted, ticket, site] = record.words;
     if (faulted) this.#keep(reporters[ticket].fault(site, record.words.slice(3, faultRecordWords)));

@@ -45,6 +45,8 @@ export interface Waiter {
 
 export class Stream {
   readonly handle: number;
+  /** Counts the work that it has been given, so that another stream can tell whether there is more to wait for. */
+  operations = 0;
   readonly events = new EventPool(this, flags.eventWithoutTiming);
   readonly timingEvents = new EventPool(this, flags.eventWithTiming);
   readonly #waiting: { readonly event: number; readonly waiter: Waiter }[] = [];
@@ -56,11 +58,32 @@ export class Stream {
   }
 
   copy(target: number, source: number, bytes: number): void {
+    this.operations++;
     this.device.call("cuMemcpyAsync", target, source, bytes, this.handle);
   }
 
   clear(address: number, bytes: number): void {
+    this.operations++;
     this.device.call("cuMemsetD8Async", address, 0, bytes, this.handle);
+  }
+
+  launchGraph(executable: number): void {
+    this.operations++;
+    this.device.call("cuGraphLaunch", executable, this.handle);
+  }
+
+  /** Later work starts once `other` has done all that it has now. */
+  waitFor(other: Stream): void {
+    const event = other.events.record();
+    this.device.call("cuStreamWaitEvent", this.handle, event, 0);
+    // The wait is for the event as it stood at the call, so it may be recorded again.
+    other.events.give(event);
+  }
+
+  /** For giving something back, which is also right once the device is lost. */
+  whenDone(action: () => void): void {
+    if (this.device.isUsable) this.notify({ passed: action, failed: action });
+    else action();
   }
 
   /** Blocks the thread. */

@@ -1,6 +1,16 @@
-// The device memory that launches need besides their views. Launches run one after another, so they all share it.
+// The device memory that launches need besides their views. Those of one stream run in turn, so they all share it.
 import type { DevicePool } from "./pool.js";
-import type { Stream } from "./stream.js";
+import type { Queue } from "./queue.js";
+import type { Staging } from "./staging.js";
+
+/** Gives the addresses of one launch's working memory. */
+export interface Supplies {
+  counter(): number;
+  mailbox(): number;
+  temporary(index: number, bytes: number): number;
+  /** Puts on the device the values of a launch that has too many to pass as arguments. */
+  values(bytes: Uint8Array): number;
+}
 
 /** A block that grows on demand. */
 class Growing {
@@ -21,15 +31,16 @@ class Growing {
   }
 }
 
-export class Workspace {
+export class Workspace implements Supplies {
   readonly #temporaries: Growing[] = [];
   readonly #mailbox: Growing;
   readonly #values: Growing;
   #launchId = 0;
 
   constructor(
-    private readonly stream: Stream,
+    private readonly queue: Queue,
     private readonly pool: DevicePool,
+    private readonly staging: Staging,
   ) {
     this.#mailbox = new Growing(pool);
     this.#values = new Growing(pool);
@@ -41,20 +52,24 @@ export class Workspace {
     return this.#temporaries[index].address;
   }
 
-  /** For the values of a launch that has too many to pass as arguments. */
-  values(bytes: number): number {
-    this.#values.reserve(bytes);
+  values(bytes: Uint8Array): number {
+    this.#values.reserve(bytes.length);
+    this.staging.write(this.#values.address, bytes);
     return this.#values.address;
   }
 
-  get mailbox(): number {
+  counter(): number {
+    return this.queue.counter;
+  }
+
+  mailbox(): number {
     return this.#mailbox.address;
   }
 
   /** Makes the mailbox ready for one launch, and gives an id that nothing in it carries. */
   openMailbox(bytes: number): number {
     if (this.#mailbox.reserve(bytes) || this.#launchId === 0xffffffff) {
-      this.stream.clear(this.#mailbox.address, this.#mailbox.bytes);
+      this.queue.stream.clear(this.#mailbox.address, this.#mailbox.bytes);
       this.#launchId = 0;
     }
     return ++this.#launchId;

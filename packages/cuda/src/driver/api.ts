@@ -27,6 +27,8 @@ const prototypes = {
   cuMemGetInfo_v2: [outHandle, outHandle],
   cuMemAlloc_v2: [outHandle, size],
   cuMemAllocManaged: [outHandle, size, "uint32_t"],
+  cuMemGetAddressRange_v2: [outHandle, outHandle, handle],
+  cuPointerGetAttribute: [outInt, "int", handle],
   cuMemFree_v2: [handle],
   cuMemHostAlloc: [outHandle, size, "uint32_t"],
   cuMemFreeHost: [handle],
@@ -34,6 +36,7 @@ const prototypes = {
   cuMemsetD8Async: [handle, "uint8_t", size, handle],
   cuStreamCreate: [outHandle, "uint32_t"],
   cuStreamSynchronize: [handle],
+  cuStreamWaitEvent: [handle, handle, "uint32_t"],
   cuStreamDestroy_v2: [handle],
   cuEventCreate: [outHandle, "uint32_t"],
   cuEventRecord: [handle, handle],
@@ -46,7 +49,17 @@ const prototypes = {
   cuModuleUnload: [handle],
   /** The function, three sizes of the grid and three of a block, dynamic shared memory, the stream, the arguments. */
   cuLaunchKernel: [handle, ...Array<string>(7).fill("uint32_t"), handle, handle, handle],
+  cuGraphCreate: [outHandle, "uint32_t"],
+  /** The graph, the nodes that come first and their count, and a CUDA_KERNEL_NODE_PARAMS_v2. */
+  cuGraphAddKernelNode_v2: [outHandle, handle, "const void *", size, "const void *"],
+  cuGraphInstantiateWithFlags: [outHandle, handle, "uint64_t"],
+  cuGraphLaunch: [handle, handle],
+  cuGraphExecDestroy: [handle],
+  cuGraphDestroy: [handle],
 } as const;
+
+/** Byte offsets in CUDA_KERNEL_NODE_PARAMS_v2. The members that are left out stay zero. */
+export const kernelNode = { function: 0, grid: 8, block: 20, arguments: 40, bytes: 72 } as const;
 
 export type DriverCall = keyof typeof prototypes;
 export type Driver = Readonly<Record<DriverCall, (...args: unknown[]) => number>>;

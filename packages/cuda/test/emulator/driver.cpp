@@ -9,33 +9,48 @@
 #include <fstream>
 #include <functional>
 #include <map>
+#include <memory>
+#include <set>
 #include <sstream>
 #include <string>
+#include <vector>
 #include "threads.h"
 
-enum { success = 0, invalidValue = 1, outOfMemory = 2, noDevice = 100, notReady = 600, launchFailed = 719 };
+enum { success = 0, invalidValue = 1, outOfMemory = 2, noDevice = 100, notFound = 500, notReady = 600, launchFailed = 719 };
 
 static size_t setting(const char* name, size_t fallback) {
   const char* text = getenv(name);
   return text ? strtoull(text, nullptr, 10) : fallback;
 }
 
-static std::deque<std::function<void()>> pending;
-static size_t queued, finished;
+struct Stream {
+  std::deque<std::function<void()>> pending;
+  size_t queued = 0, finished = 0;
+};
+
+static std::set<Stream*> streams;
+static size_t liveGraphs, graphLaunches;
 static int stickyError;
-static std::map<void*, size_t> allocations;
+struct Allocation {
+  size_t bytes, counted, device;
+};
+static std::map<void*, Allocation> allocations;
+static size_t currentDevice;
 static size_t usedBytes;
 
 static size_t totalBytes() { return setting("EMULATED_MIB", 4096) << 20; }
 
-static int enqueue(std::function<void()> work) {
-  pending.push_back(work);
-  queued++;
+static int enqueue(Stream* stream, std::function<void()> work) {
+  if (!streams.count(stream)) return invalidValue;
+  stream->pending.push_back(work);
+  stream->queued++;
   return stickyError;
 }
 
-static int runUntil(size_t point) {
-  for (; finished < point && !stickyError; finished++, pending.pop_front()) pending.front()();
+/** Runs only this stream, and what it waits for. */
+static int runUntil(Stream* stream, size_t point) {
+  for (; stream && stream->finished < point && !stickyError; stream->finished++, stream->pending.pop_front())
+    stream->pending.front()();
   return stickyError;
 }
 
@@ -44,20 +59,54 @@ static int allocate(void** address, size_t bytes, size_t counted) {
   if (counted > totalBytes() - usedBytes) return outOfMemory;
   *address = aligned_alloc(256, (bytes + 255) / 256 * 256);
   memset(*address, 0xa5, bytes);
-  allocations[*address] = counted;
+  allocations[*address] = {bytes, counted, currentDevice};
   usedBytes += counted;
   return stickyError;
 }
 
 static int release(void* address) {
   if (!allocations.count(address)) return invalidValue;
-  usedBytes -= allocations[address];
+  usedBytes -= allocations[address].counted;
   allocations.erase(address);
   free(address);
   return stickyError;
 }
 
+struct KernelNode {
+  const Emulated* kernel;
+  unsigned grid[3], block[3], sharedBytes;
+  void **arguments, **extra, *kern, *context;
+};
+
+struct Node {
+  KernelNode launch;
+  void* arguments;
+  std::vector<size_t> after;
+};
+using Graph = std::vector<Node>;
+
+static void runKernel(const Emulated* kernel, void* arguments, unsigned blocks, unsigned size) {
+  if (setting("EMULATED_CRASH", 0) || !threads::runGrid(kernel, arguments, blocks, size)) stickyError = launchFailed;
+}
+
+/** Always takes the last node that may run, so that a missing edge gives a wrong answer. */
+static void runGraph(const Graph& graph) {
+  std::vector<bool> done(graph.size());
+  const auto isReady = [&](size_t place) {
+    for (size_t earlier : graph[place].after) if (!done[earlier]) return false;
+    return !done[place];
+  };
+  for (size_t left = graph.size(); left > 0; left--) {
+    size_t place = graph.size() - 1;
+    while (!isReady(place)) place--;
+    const auto& [launch, arguments, after] = graph[place];
+    runKernel(launch.kernel, arguments, launch.grid[0], launch.block[0]);
+    done[place] = true;
+  }
+}
+
 struct Event {
+  Stream* stream;
   size_t point;
   bool wasAsked;
   std::chrono::steady_clock::time_point time;
@@ -90,7 +139,7 @@ int cuDeviceGetAttribute(int* value, int attribute, int) {
 }
 int cuDevicePrimaryCtxRetain(size_t* context, int device) { return give(context, device + 1); }
 int cuDevicePrimaryCtxRelease_v2(int) { return success; }
-int cuCtxSetCurrent(size_t) { return success; }
+int cuCtxSetCurrent(size_t context) { return currentDevice = context - 1, success; }
 
 int cuMemGetInfo_v2(size_t* free, size_t* total) { return *total = totalBytes(), give(free, totalBytes() - usedBytes); }
 int cuMemAlloc_v2(void** address, size_t bytes) { return allocate(address, bytes, bytes); }
@@ -98,28 +147,45 @@ int cuMemAllocManaged(void** address, size_t bytes, unsigned) { return allocate(
 int cuMemHostAlloc(void** address, size_t bytes, unsigned) { return allocate(address, bytes, 0); }
 int cuMemFree_v2(void* address) { return release(address); }
 int cuMemFreeHost(void* address) { return release(address); }
-int cuMemcpyAsync(void* target, void* source, size_t bytes, void*) { return enqueue([=] { memcpy(target, source, bytes); }); }
-int cuMemsetD8Async(void* target, unsigned char byte, size_t bytes, void*) { return enqueue([=] { memset(target, byte, bytes); }); }
-/** Not part of CUDA: lets a test see that everything was given back. */
-size_t emulatedAllocations() { return allocations.size(); }
-
-int cuStreamCreate(size_t* stream, unsigned) { return give(stream, 1); }
-int cuStreamSynchronize(void*) { return runUntil(queued); }
-int cuStreamDestroy_v2(void*) { return stickyError; }
-int cuEventCreate(Event** event, unsigned) { return give(event, new Event()); }
-int cuEventDestroy_v2(Event* event) { return runUntil(event->point), delete event, stickyError; }
-int cuEventRecord(Event* event, void*) {
-  *event = {queued + 1, false, {}};
-  return enqueue([=] { event->time = std::chrono::steady_clock::now(); });
+int cuMemcpyAsync(void* target, void* source, size_t bytes, Stream* stream) { return enqueue(stream, [=] { memcpy(target, source, bytes); }); }
+int cuMemsetD8Async(void* target, unsigned char byte, size_t bytes, Stream* stream) {
+  return enqueue(stream, [=] { memset(target, byte, bytes); });
 }
-int cuEventSynchronize(Event* event) { return runUntil(event->point); }
+int cuMemGetAddressRange_v2(void** base, size_t* size, char* address) {
+  for (const auto& [start, allocation] : allocations)
+    if (address >= start && address < (char*)start + allocation.bytes) return *base = start, give(size, allocation.bytes);
+  return notFound;
+}
+int cuPointerGetAttribute(int* value, int attribute, char* address) {
+  void* base;
+  size_t size;
+  if (attribute != 9 || cuMemGetAddressRange_v2(&base, &size, address)) return invalidValue;
+  return give(value, allocations[base].device);
+}
+/** Not part of CUDA: lets a test see that everything was given back. */
+size_t emulatedAllocations() { return allocations.size() + streams.size() + liveGraphs; }
+size_t emulatedGraphLaunches() { return graphLaunches; }
+
+int cuStreamCreate(Stream** stream, unsigned) { return streams.insert(*stream = new Stream()), stickyError; }
+int cuStreamSynchronize(Stream* stream) { return streams.count(stream) ? runUntil(stream, stream->queued) : invalidValue; }
+int cuStreamDestroy_v2(Stream* stream) { return streams.erase(stream) ? stickyError : invalidValue; }
+int cuStreamWaitEvent(Stream* stream, Event* event, unsigned) {
+  return enqueue(stream, [then = *event] { runUntil(then.stream, then.point); });
+}
+int cuEventCreate(Event** event, unsigned) { return give(event, new Event()); }
+int cuEventDestroy_v2(Event* event) { return runUntil(event->stream, event->point), delete event, stickyError; }
+int cuEventRecord(Event* event, Stream* stream) {
+  *event = {stream, stream->queued + 1, false, {}};
+  return enqueue(stream, [=] { event->time = std::chrono::steady_clock::now(); });
+}
+int cuEventSynchronize(Event* event) { return runUntil(event->stream, event->point); }
 int cuEventQuery(Event* event) {
-  const bool isEarly = finished < event->point && !event->wasAsked;
+  const bool isEarly = event->stream->finished < event->point && !event->wasAsked;
   event->wasAsked = true;
-  return isEarly ? notReady : runUntil(event->point);
+  return isEarly ? notReady : runUntil(event->stream, event->point);
 }
 int cuEventElapsedTime(float* milliseconds, Event* start, Event* end) {
-  if (finished < end->point) return notReady;
+  if (end->stream->finished < end->point) return notReady;
   return give(milliseconds, std::chrono::duration<float, std::milli>(end->time - start->time).count());
 }
 
@@ -127,14 +193,27 @@ int cuModuleLoadData(void** module, const char* path) { return (*module = dlopen
 int cuModuleGetFunction(void** function, void* module, const char*) { return give(function, dlsym(module, "emulated")); }
 int cuModuleUnload(void* module) { return dlclose(module), stickyError; }
 int cuLaunchKernel(const Emulated* kernel, unsigned blocks, unsigned, unsigned, unsigned size, unsigned, unsigned, unsigned,
-                   void*, void** arguments, void**) {
+                   Stream* stream, void** arguments, void**) {
   if (blocks == 0 || size == 0 || size > threads::mostThreads) return invalidValue;
   void* copy = kernel->copyArguments(arguments);
-  return enqueue([=] {
-    if (setting("EMULATED_CRASH", 0) || !threads::runGrid(kernel, copy, blocks, size)) stickyError = launchFailed;
-    kernel->freeArguments(copy);
-  });
+  return enqueue(stream, [=] { runKernel(kernel, copy, blocks, size), kernel->freeArguments(copy); });
 }
+
+int cuGraphCreate(Graph** graph, unsigned) { return liveGraphs++, give(graph, new Graph()); }
+/** A node's handle is its place plus one. */
+int cuGraphAddKernelNode_v2(size_t* node, Graph* graph, const size_t* earlier, size_t count, const KernelNode* launch) {
+  const std::set<size_t> distinct(earlier, earlier + count);
+  const bool isFlat = launch->grid[1] * launch->grid[2] * launch->block[1] * launch->block[2] == 1;
+  const bool isPlain = !launch->sharedBytes && !launch->extra && !launch->kern && !launch->context;
+  if (distinct.size() < count || !launch->grid[0] || !launch->block[0] || !isFlat || !isPlain) return invalidValue;
+  graph->push_back({*launch, launch->kernel->copyArguments(launch->arguments), {}});
+  for (size_t handle : distinct) graph->back().after.push_back(handle - 1);
+  return give(node, graph->size());
+}
+int cuGraphInstantiateWithFlags(Graph** executable, Graph* graph, size_t) { return liveGraphs++, give(executable, new Graph(*graph)); }
+int cuGraphLaunch(Graph* graph, Stream* stream) { return graphLaunches++, enqueue(stream, [=] { runGraph(*graph); }); }
+int cuGraphDestroy(Graph* graph) { return liveGraphs--, delete graph, stickyError; }
+int cuGraphExecDestroy(Graph* graph) { return cuGraphDestroy(graph); }
 
 int nvrtcVersion(int* major, int* minor) { return *major = 13, *minor = 999, success; }
 int nvrtcGetNumSupportedArchs(int* count) { return *count = 1, success; }

@@ -2,17 +2,37 @@
 import { GranumError } from "@granum/compiler";
 import { host } from "#host";
 
-export class DeviceErrors {
+/** An error on its way to the next promise. */
+export class FirstError {
+  #first: Error | undefined;
+  #withdraw: (() => void) | undefined;
+
+  record(error: Error): void {
+    if (this.#first) return;
+    this.#first = error;
+    this.#withdraw = host.announceUnlessTaken(error);
+  }
+
+  /** The first error since the last call, if there was one. */
+  take(): Error | undefined {
+    const first = this.#first;
+    this.#first = undefined;
+    this.#withdraw?.();
+    this.#withdraw = undefined;
+    return first;
+  }
+}
+
+export class DeviceErrors extends FirstError {
   readonly #device: GPUDevice;
   /** Set for good once the device is lost or closed. */
   #fatal: GranumError | undefined;
-  #first: Error | undefined;
-  #withdraw: (() => void) | undefined;
   #watching = false;
   #raised: string | undefined;
   #scopes: Promise<unknown> | undefined;
 
   constructor(device: GPUDevice) {
+    super();
     this.#device = device;
     void device.lost.then(({ message }) => this.lose(message));
     if (!host.raisesErrorsAtOnce) return;
@@ -59,18 +79,9 @@ export class DeviceErrors {
     return this.#scopes;
   }
 
-  record(error: Error): void {
-    if (this.#first) return;
-    this.#first = error;
-    this.#withdraw = host.announceUnlessTaken(error);
-  }
-
-  /** Throws the first error since the last call, if there was one. */
-  throwFirst(): void {
-    const first = this.#first;
-    this.#first = undefined;
-    this.#withdraw?.();
-    this.#withdraw = undefined;
+  /** Throws the first error since the last call, if there was one: the device's, or else one of a partition's `faults`. */
+  throwFirst(faults?: FirstError): void {
+    const first = this.take() ?? faults?.take();
     this.requireDevice();
     if (first) throw first;
   }

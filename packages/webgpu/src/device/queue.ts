@@ -1,24 +1,28 @@
 // The space's one queue of work: when batches are submitted, and how their outcome reaches promises, in order.
 import { BufferPool } from "../memory/pool.js";
 import { Commands } from "./commands.js";
-import { DeviceErrors } from "./errors.js";
+import { DeviceErrors, type FirstError } from "./errors.js";
 import { type Piece, Readback } from "./readback.js";
 import { Reports } from "./reports.js";
 import { KernelTimer } from "./timer.js";
 
 /** Enough to hide the cost of a submit, and few enough that the device starts soon. */
 const commandsPerBatch = 64;
+const usualArgumentBytes = 512;
 
 export class Queue {
   readonly errors: DeviceErrors;
   readonly commands: Commands;
   readonly pool: BufferPool;
   readonly reports: Reports;
+  /** With those of the partitions. */
+  readonly allReports = new Set<Reports>();
   readonly timer: KernelTimer;
   /** Settles when everything collected so far has been delivered. It never rejects. */
   #delivered: Promise<unknown> = Promise.resolve();
   #collecting = 0;
   #scheduled = false;
+  #keepsTogether = false;
 
   constructor(
     readonly device: GPUDevice,
@@ -28,21 +32,33 @@ export class Queue {
     this.commands = new Commands(device, this.errors, () => this.#flushSoon());
     this.pool = new BufferPool(device, this.commands, this.errors, memoryLimit);
     this.reports = new Reports(device, this.commands, this.errors);
+    this.allReports.add(this.reports);
     this.timer = new KernelTimer(device, this.commands);
   }
 
   /** Call it before each operation. Throws if the device is gone, and sends a batch that is full. */
   ready(): this {
     this.errors.requireDevice();
-    const full = this.commands.length >= commandsPerBatch;
-    if (this.timer.full || (full && this.reports.hasLogs)) this.#collectQuietly();
+    const full = !this.#keepsTogether && this.commands.length >= commandsPerBatch;
+    if (this.timer.full || (full && [...this.allReports].some((reports) => reports.hasLogs))) this.#collectQuietly();
     else if (full) this.commands.submit();
     return this;
   }
 
+  /** Records what `work` launches in one command buffer, as far as their arguments fit in it. */
+  together(work: () => void, launches: number): void {
+    this.ready().commands.makeRoom(launches * usualArgumentBytes, launches);
+    this.#keepsTogether = true;
+    try {
+      work();
+    } finally {
+      this.#keepsTogether = false;
+    }
+  }
+
   /** Waits for all work so far, reading `piece` after it, and rejects with the first error that it raised. */
-  finish(piece?: Piece): Promise<void> {
-    return this.#collect(piece, () => this.errors.throwFirst());
+  finish(piece?: Piece, faults?: FirstError): Promise<void> {
+    return this.#collect(piece, () => this.errors.throwFirst(faults));
   }
 
   async close(): Promise<void> {
@@ -52,10 +68,14 @@ export class Queue {
       this.errors.close();
       await this.#delivered;
       this.pool.close();
-      this.reports.close();
+      for (const reports of this.allReports) reports.close();
       this.timer.close();
       this.commands.ring.destroy();
     }
+  }
+
+  get #hasUncollected(): boolean {
+    return this.timer.pending || [...this.allReports].some((reports) => reports.pending);
   }
 
   #flushSoon(): void {
@@ -70,7 +90,7 @@ export class Queue {
   /** Sends what nobody waits for. One collection at a time, or a loop that never yields would pile them up. */
   #flush(): void {
     if (this.errors.deviceIsGone) return;
-    if (this.#collecting === 0 && (this.reports.pending || this.timer.pending)) this.#collectQuietly();
+    if (this.#collecting === 0 && this.#hasUncollected) this.#collectQuietly();
     else this.commands.submit();
   }
 
@@ -81,9 +101,10 @@ export class Queue {
   async #collect(piece: Piece | undefined, conclude: () => void): Promise<void> {
     if (this.errors.deviceIsGone) return conclude();
     const readback = new Readback(this.pool);
-    const pieces = [...this.timer.collect(), ...this.reports.collect(), ...(piece ? [piece] : [])];
+    const reported = [...this.allReports].flatMap((reports) => reports.collect());
+    const pieces = [...this.timer.collect(), ...reported, ...(piece ? [piece] : [])];
     readback.stage(this.commands, pieces);
-    this.reports.staged();
+    for (const reports of this.allReports) reports.staged();
     this.timer.staged();
     this.commands.submit();
 
@@ -101,7 +122,7 @@ export class Queue {
         conclude();
       } finally {
         readback.release();
-        if (--this.#collecting === 0 && (this.reports.pending || this.timer.pending)) this.#flushSoon();
+        if (--this.#collecting === 0 && this.#hasUncollected) this.#flushSoon();
       }
     };
     this.#collecting++;

@@ -2,7 +2,7 @@
 import { faultWords } from "@granum/compiler/ir";
 import type { Reporter } from "@granum/core/backend";
 import type { Commands } from "./commands.js";
-import type { DeviceErrors } from "./errors.js";
+import type { FirstError } from "./errors.js";
 import { storageUsage } from "./flags.js";
 import type { Piece } from "./readback.js";
 
@@ -16,9 +16,11 @@ export const reportLayout = {
   end: 1 << 18,
 } as const;
 
+let lastId = 0;
+
 export class Reports {
   /** For bind groups' keys: no arena has it. */
-  readonly id = -1;
+  readonly id = --lastId;
   readonly buffer: GPUBuffer;
   /** A launch's ticket is its place here. */
   #reporters: Reporter[] = [];
@@ -28,7 +30,7 @@ export class Reports {
   constructor(
     device: GPUDevice,
     private readonly commands: Commands,
-    private readonly errors: DeviceErrors,
+    private readonly errors: FirstError,
   ) {
     this.buffer = device.createBuffer({ size: 4 * reportLayout.end, usage: storageUsage });
   }

@@ -4,6 +4,7 @@ import type { Dispatch, Stage } from "@granum/compiler/gpu";
 import { isWide } from "@granum/compiler/ir";
 import type { CompiledKernel, Launch } from "@granum/core/backend";
 import { storageUsage } from "../device/flags.js";
+import type { Lane } from "../device/lane.js";
 import type { Queue } from "../device/queue.js";
 import type { DeviceBlock, DeviceMemory } from "../memory/memory.js";
 import type { Arena } from "../memory/pool.js";
@@ -54,8 +55,17 @@ export class WebGPUKernel implements CompiledKernel<DeviceBlock> {
   }
 
   launch(launch: Launch<DeviceBlock>): Promise<Uint32Array> | undefined {
+    try {
+      return this.#launch(launch, launch.queue as Lane | undefined);
+    } finally {
+      this.context.memory.sendHome();
+    }
+  }
+
+  #launch(launch: Launch<DeviceBlock>, lane: Lane | undefined): Promise<Uint32Array> | undefined {
     const queue = this.context.queue.ready();
-    const { commands, pool, reports, timer } = queue;
+    const { commands, pool, timer } = queue;
+    const { reports } = lane ?? queue;
     const { program, layout } = this.#translation;
 
     // All that can fail comes before the first dispatch.
@@ -88,7 +98,7 @@ export class WebGPUKernel implements CompiledKernel<DeviceBlock> {
     for (let k = 0; k < stages.length; k++) this.#run(stages[k], dispatches[k], binding);
     if (launch.timed) timer.end(launch.timed);
 
-    const results = work && resultBytes > 0 ? this.#readResults(work, resultBytes) : undefined;
+    const results = work && resultBytes > 0 ? this.#readResults(work, resultBytes, lane) : undefined;
     if (work) pool.release(work);
     return results;
   }
@@ -178,14 +188,10 @@ export class WebGPUKernel implements CompiledKernel<DeviceBlock> {
     return (view.allocation.block.offset + view.byteOffset) / 4;
   }
 
-  async #readResults({ buffer }: Arena, bytes: number): Promise<Uint32Array> {
+  async #readResults({ buffer }: Arena, bytes: number, lane: Lane | undefined): Promise<Uint32Array> {
     const words = new Uint32Array(bytes / 4);
-    await this.context.queue.finish({
-      buffer,
-      offset: 0,
-      bytes,
-      take: (data) => new Uint8Array(words.buffer).set(data),
-    });
+    const take = (data: Uint8Array): void => new Uint8Array(words.buffer).set(data);
+    await this.context.queue.finish({ buffer, offset: 0, bytes, take }, lane?.faults);
     return words;
   }
 }

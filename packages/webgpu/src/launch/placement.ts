@@ -8,7 +8,7 @@ import type { ViewRegion } from "../passes/regions.js";
 function gather(memory: DeviceMemory, region: ViewRegion, { views, label }: Launch<DeviceBlock>): Arena {
   const blocks = region.views.map((view) => views[view].allocation.block);
   const bytes = packedBytes(blocks);
-  if (bytes <= memory.largestBlock) return memory.gather(blocks);
+  if (bytes <= memory.largestBlock) return memory.gather(blocks, region.writable);
   const labels = region.views.map((view) => JSON.stringify(views[view].label)).join(", ");
   throw new GranumError(
     "space",

@@ -45,6 +45,7 @@ export class BufferPool {
   /** Oldest first. */
   readonly #idle = new Set<Arena>();
   readonly #all = new Set<Arena>();
+  readonly #foreign = new WeakMap<GPUBuffer, Arena>();
   #idleBytes = 0;
   #heldBytes = 0;
   /** The most that was in use at once, lately. */
@@ -81,6 +82,14 @@ export class BufferPool {
       return this.acquire(bytes, usage);
     }
     arena.users = 1;
+    return arena;
+  }
+
+  /** For a buffer of the program's, which `release` leaves alone. */
+  arenaOn(buffer: GPUBuffer): Arena {
+    const { size: bytes, usage } = buffer;
+    const arena = this.#foreign.get(buffer) ?? { id: this.#nextId++, buffer, bytes, usage, users: 0, fresh: false };
+    this.#foreign.set(buffer, arena);
     return arena;
   }
 
@@ -164,7 +173,7 @@ export class BufferPool {
 
   /** The limit is on data: reading a result back must work even when the space is full. */
   #withinLimit(bytes: number, usage: number): boolean {
-    return usage !== storageUsage || this.#heldBytes + bytes <= this.limit;
+    return (usage & storageUsage) !== storageUsage || this.#heldBytes + bytes <= this.limit;
   }
 
   #tryCreate(bytes: number, usage: number): Arena | undefined {

@@ -23,6 +23,12 @@ export type CreateExecutor = (context: ExecutorContext) => Executor;
 /** In the order in which a job numbers them. */
 export const entryNames = ["run", "carry", "write", "finish"] as const;
 
+/** A scan goes in waves of this many points for each thread, so that its second pass finds them in the cache. */
+const wavePoints = 32_768;
+
+export const waveBlocks = (threads: number, blockPoints: number): number =>
+  threads * Math.max(2, Math.floor(wavePoints / blockPoints));
+
 export function loadEntries(executor: Executor, code: Uint8Array<ArrayBuffer>): EntryFunction[] {
   const entries = executor.load(code);
   return entryNames.map((name) => entries[name]);

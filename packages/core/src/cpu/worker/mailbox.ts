@@ -64,14 +64,15 @@ export class Mailbox {
   readonly #words: Int32Array;
   readonly #failure: Uint8Array;
 
-  static create(threads: number): Mailbox {
-    const mailbox = new Mailbox(new SharedArrayBuffer(4 * laneAt(threads) + failureBytes), threads);
+  /** A page that is not cross-origin isolated has no SharedArrayBuffer, and one thread needs none. */
+  static create(threads: number, Buffer: new (bytes: number) => ArrayBufferLike = SharedArrayBuffer): Mailbox {
+    const mailbox = new Mailbox(new Buffer(4 * laneAt(threads) + failureBytes), threads);
     mailbox.#words[Word.limit] = noFault;
     return mailbox;
   }
 
   constructor(
-    readonly buffer: SharedArrayBuffer,
+    readonly buffer: ArrayBufferLike,
     readonly threads: number,
   ) {
     this.job = new Float64Array(buffer, 0, line / 2);

@@ -11,6 +11,12 @@ const threadByteOffset = 24;
 export const keptFaultBytes = 64;
 const live = keptFaultBytes / 4;
 
+/** Seats this far apart share no pair of cache lines. */
+const seatAlignment = 128;
+
+export const seatBytesFor = (workspaceBytes: number): number =>
+  Math.ceil((keptFaultBytes + workspaceBytes) / seatAlignment + 1) * seatAlignment;
+
 export const noFault = 0x7fffffff;
 
 export class Seat {
@@ -44,4 +50,9 @@ export class Seat {
     this.#words[site] = 0;
     return record;
   }
+}
+
+/** Clears every seat's fault, and gives the record of the one in the lowest block. */
+export function lowestFault(seats: readonly Seat[]): Uint32Array | undefined {
+  return seats.flatMap((seat) => seat.takeFault() ?? []).sort((a, b) => a[block] - b[block])[0];
 }

@@ -1,17 +1,20 @@
 // A worker's whole life: wait for work, load its code, run it.
 import { type CreateExecutor, createWasmExecutor, type EntryFunction, type Executor, loadEntries } from "./executor.js";
+import { Leader } from "./leader.js";
 import { type Hand, Job, Mailbox } from "./mailbox.js";
 import { Seat } from "./seat.js";
 
 /** The one message that a worker gets. All else travels through shared memory, as a parked worker gets no messages. */
 export interface WorkerSetup {
-  readonly mailbox: SharedArrayBuffer;
+  readonly mailbox: ArrayBufferLike;
   readonly threads: number;
   readonly thread: number;
   readonly memory: WebAssembly.Memory;
   readonly memory64: boolean;
   readonly spinMilliseconds: number;
   readonly pinned: boolean;
+  /** For thread 0 of a partition, which leads the others: where its queue is in the heap. */
+  readonly queueAddress?: number;
 }
 
 /** The kernels that a worker keeps loaded. One that was dropped is loaded again when it is next launched. */
@@ -77,6 +80,7 @@ class WorkerHand implements Hand {
 export function serve(setup: WorkerSetup, importExecutor?: (path: string) => CreateExecutor): never {
   const mailbox = new Mailbox(setup.mailbox, setup.threads);
   const hand = new WorkerHand(setup, mailbox.job, importExecutor);
+  if (setup.queueAddress !== undefined) new Leader(setup, setup.queueAddress, mailbox, hand).serve();
   for (;;) {
     mailbox.work(hand);
     mailbox.idle(setup.thread, setup.spinMilliseconds);

@@ -1,0 +1,68 @@
+// Debug runs a kernel's own function, which sees its captures as they are now. A graph must use the recorded ones, so
+// where they have changed, Serial runs the recorded kernel on copies of its views.
+import type { Variant } from "@granum/compiler";
+import type { CompiledKernel } from "../backend/interface.js";
+import type { DebugBlock } from "../debug/backend.js";
+import { hostMemory } from "../memory/host-heap.js";
+import { LaunchState } from "../patterns/launch.js";
+import { serial } from "../spaces/defaults.js";
+import type { Space } from "../spaces/space.js";
+import { coincides } from "../views/overlap.js";
+
+let probe: LaunchState | undefined;
+
+function isAsRecorded(launch: LaunchState, variant: Variant<CompiledKernel>, space: Space): boolean {
+  probe ??= new LaunchState();
+  const { values, views } = probe;
+  values.set(launch.values);
+  try {
+    return (
+      space.running.cache.prepare(launch, probe) === variant &&
+      launch.values.every((value, slot) => Object.is(value, values[slot])) &&
+      launch.views.every((view, place) => view.allocation === views[place].allocation && coincides(view, views[place]))
+    );
+  } catch {
+    // The captures have become something that no kernel may hold.
+    return false;
+  } finally {
+    views.length = 0;
+  }
+}
+
+function runOnCopies(launch: LaunchState, compiled: CompiledKernel): void {
+  const copies = new Map(launch.views.map(({ allocation }) => [allocation, allocation]));
+  const bytesOf = ({ block }: { block: object }): Uint8Array => new Uint8Array((block as DebugBlock).data.buffer);
+  const undo: (() => void)[] = [];
+  try {
+    for (const allocation of copies.keys()) {
+      const bytes = bytesOf(allocation);
+      const block = hostMemory.allocate(bytes.length, false);
+      hostMemory.write(block, 0, bytes);
+      copies.set(allocation, { ...allocation, block });
+      undo.push(() => {
+        bytes.set(hostMemory.map(block));
+        hostMemory.free(block);
+      });
+    }
+    const views = launch.views.map((view) => ({ ...view, allocation: copies.get(view.allocation) }));
+    compiled.launch(Object.assign(new LaunchState(0), launch, { views }));
+  } finally {
+    for (const step of undo) step();
+  }
+}
+
+/** Adds what it compiles to `kernels`. */
+export function debugStandIn(
+  variant: Variant<CompiledKernel>,
+  space: Space,
+  kernels: Set<CompiledKernel>,
+): (launch: LaunchState) => boolean {
+  let compiled: CompiledKernel | undefined;
+  return (launch) => {
+    if (isAsRecorded(launch, variant, space)) return false;
+    compiled ??= serial.running.backend.compile(variant.kernel);
+    kernels.add(compiled);
+    runOnCopies(launch, compiled);
+    return true;
+  };
+}

@@ -1,0 +1,245 @@
+// Submits a recorded graph: each run of kernels as one piece of the backend's, and between them what the host does.
+import { GranumError } from "@granum/compiler";
+import type { Replay } from "../backend/interface.js";
+import { onDemand } from "../copy/on-demand.js";
+import { explaining } from "../explain/explain.js";
+import { run } from "../patterns/run.js";
+import { runWatched } from "../patterns/watched.js";
+import type { Space } from "../spaces/space.js";
+import { show } from "../text.js";
+import { tools } from "../tools/hooks.js";
+import { checkSettled, orderUse } from "../views/guards.js";
+import { coincides } from "../views/overlap.js";
+import type { Window } from "../views/record.js";
+import type { Access, Action, HostAction, KernelAction } from "./actions.js";
+import type { Recorder } from "./recorder.js";
+
+interface Batch {
+  readonly kind: "batch";
+  readonly kernels: readonly KernelAction[];
+  readonly accesses: readonly Access[];
+  readonly replay: Replay | undefined;
+}
+
+/** Where a submit goes on, once `wait` has resolved. */
+interface Pause {
+  readonly next: number;
+  readonly wait: Promise<void>;
+  /** Whether `wait` is for all of the space's work so far. */
+  readonly hasWaited: boolean;
+}
+
+const ignore = (): void => {};
+
+/** One access for each distinct window. */
+function accessesOf(actions: readonly Action[]): Access[] {
+  const byAllocation = new Map<object, { window: Window; writes: boolean }[]>();
+  for (const { window, writes } of actions.flatMap((action) => action.accesses)) {
+    const known = byAllocation.get(window.allocation) ?? [];
+    byAllocation.set(window.allocation, known);
+    const same = known.find((each) => each.window.element === window.element && coincides(each.window, window));
+    if (same) same.writes ||= writes;
+    else known.push({ window, writes });
+  }
+  return [...byAllocation.values()].flat();
+}
+
+export class Player {
+  readonly #space: Space;
+  readonly #recorder: Pick<Recorder, "kernels" | "temporaries">;
+  #stages: (Batch | HostAction)[] = [];
+  #accesses: readonly Access[] = [];
+  /** The views that steps made. Nothing has filled them until the first submit. */
+  #unfilled: readonly Window[] = [];
+  /** Each ends the refusal of one view to the rest of the program. */
+  #holds: (() => void)[] = [];
+  /** The submits that are under way, and the last of them. */
+  #underWay = 0;
+  #last: Promise<void> | undefined;
+  #isAdvancing = false;
+  #isDisposed = false;
+
+  constructor(
+    private readonly label: string,
+    { space, kernels, temporaries }: Recorder,
+  ) {
+    this.#space = space;
+    this.#recorder = { kernels, temporaries };
+    space.dependents.add(this);
+  }
+
+  prepare({ list: { actions }, madeViews }: Recorder): void {
+    this.#accesses = accessesOf(actions);
+    this.#unfilled = [...madeViews.values()];
+    this.#holdUnfilled();
+    for (let first = 0; first < actions.length; ) {
+      let end = first;
+      while (actions[end]?.kind === "kernel") end++;
+      this.#stages.push(end > first ? this.#batch(actions.slice(first, end), first) : (actions[first] as HostAction));
+      first = Math.max(end, first + 1);
+    }
+  }
+
+  submit(): Promise<void> {
+    if (this.#isAdvancing)
+      throw this.#error("argument", "It was submitted from one of its own host steps. Use a loop.");
+    if (this.#isDisposed)
+      throw this.#error("disposed", "It was submitted after dispose, finalize or close. Record it again.");
+    const space = this.#space;
+    const before = this.#underWay > 0 ? this.#last : undefined;
+    const pause = before ? { next: 0, wait: before.catch(ignore), hasWaited: false } : this.#advance();
+    if (!pause) return space.isBusy ? onDemand(() => space.wait()) : Promise.resolve();
+
+    const done = this.#finish(pause);
+    this.#last = done;
+    space.submits.add(done);
+    const forget = (): void => void space.submits.delete(done);
+    // A failure stays with the space until somebody has heard of it.
+    done.then(forget, ignore);
+    return onDemand(() => done.finally(forget).then(() => (space.isBusy ? space.wait() : undefined)));
+  }
+
+  /** Submits that are under way still finish. */
+  dispose(): void {
+    this.#isDisposed = true;
+    if (this.#underWay > 0 || this.#isAdvancing || !this.#space.dependents.delete(this)) return;
+    const { kernels, temporaries } = this.#recorder;
+    for (const stage of this.#stages) if (stage.kind === "batch") stage.replay?.dispose();
+    for (const lease of temporaries) lease.release("dispose");
+    for (const { allocation } of this.#unfilled) allocation.lease.release("dispose");
+    this.#lift();
+    for (const kernel of kernels) this.#space.release(kernel);
+    this.#stages = [];
+    this.#accesses = [];
+    this.#unfilled = [];
+  }
+
+  #batch(actions: readonly Action[], first: number): Batch {
+    const kernels = actions as readonly (Action & KernelAction)[];
+    const launches = kernels.map(({ state, variant, after }) => ({
+      kernel: variant.compiled,
+      launch: state,
+      after: after.filter((place) => place >= first).map((place) => place - first),
+    }));
+    const replay = this.#space.running.backend.record?.(launches);
+    return { kind: "batch", kernels, accesses: accessesOf(actions), replay };
+  }
+
+  async #finish(first: Pause): Promise<void> {
+    this.#underWay++;
+    try {
+      for (let pause: Pause | undefined = first; pause; pause = this.#advance(pause)) {
+        this.#holdAll();
+        await pause.wait;
+      }
+    } finally {
+      if (--this.#underWay > 0) this.#holdAll();
+      else this.#lift();
+      if (this.#isDisposed) this.dispose();
+    }
+  }
+
+  /** Runs stages until the host has to wait. */
+  #advance(from?: Pause): Pause | undefined {
+    const first = from?.next ?? 0;
+    const space = this.#space;
+    if (this.#holds.length > 0) this.#lift();
+    this.#isAdvancing = true;
+    try {
+      this.#checkViews();
+      for (let place = first; place < this.#stages.length; place++) {
+        const stage = this.#stages[place];
+        if (stage.kind === "batch") this.#launch(stage);
+        else if (stage.kind === "copy") {
+          const progress = stage.run();
+          if (progress instanceof Promise) return { next: place + 1, wait: progress, hasWaited: true };
+        } else {
+          // Work that the program has queued since the wait is not the graph's, and is not waited for.
+          const hasWaited = place === first && from?.hasWaited;
+          if (space.isBusy && !hasWaited) return { next: place, wait: space.wait(), hasWaited: true };
+          this.#callHost(stage);
+        }
+      }
+      return undefined;
+    } finally {
+      this.#isAdvancing = false;
+      if (this.#isDisposed) this.dispose();
+    }
+  }
+
+  #launch({ kernels, accesses, replay }: Batch): void {
+    const space = this.#space;
+    if (tools.length > 0 || explaining) {
+      for (const { state, variant } of kernels) {
+        try {
+          runWatched(state, space, variant);
+        } finally {
+          state.timed = undefined;
+        }
+      }
+      return;
+    }
+    for (const { window, writes } of accesses) if (!window.allocation.lease.ready) orderUse(window, space, writes);
+    if (!replay) {
+      for (const { state, variant } of kernels) run(state, variant, space);
+      return;
+    }
+    const ticket = space.enqueue();
+    for (const { window, writes } of accesses) window.allocation.lease.usedBy(space, ticket, window, writes);
+    replay.submit();
+  }
+
+  #callHost(step: HostAction & { kind: "host" }): void {
+    if (step.run() instanceof Promise) {
+      const fix =
+        "Make it a plain function: record copies to the host before it, and await anything else after submit.";
+      throw this.#error("argument", `The host step ${show(step.label)} gave a promise. ${fix}`);
+    }
+    this.#checkViews();
+  }
+
+  /** Before any work, so that a graph that cannot run changes nothing. */
+  #checkViews(): void {
+    const space = this.#space;
+    for (const { window, writes } of this.#accesses) {
+      const { lease } = window.allocation;
+      if (lease.ready) continue;
+      try {
+        checkSettled(window);
+        if (!space.follow && space.reaches(lease.arena)) orderUse(window, space, writes);
+      } catch (error) {
+        if (!(error instanceof GranumError)) throw error;
+        if (this.#unfilled.length > 0) this.#holdUnfilled();
+        throw this.#error(error.code, error.message, error.view);
+      }
+    }
+    if (this.#unfilled.length > 0) this.#unfilled = [];
+  }
+
+  #error(code: GranumError["code"], text: string, view?: string): GranumError {
+    return new GranumError(code, `Graph ${show(this.label)}: ${text}`, { view });
+  }
+
+  #holdUnfilled(): void {
+    this.#hold(
+      this.#unfilled,
+      `was made in a step of the graph ${show(this.label)}, which has not run. Submit it first.`,
+    );
+  }
+
+  /** While a submit waits for the host, other work on its views would come between its stages. */
+  #holdAll(): void {
+    if (this.#holds.length > 0) return;
+    const windows = this.#accesses.map((access) => access.window);
+    this.#hold(windows, `is in use by the graph ${show(this.label)}, which has steps to come. Await its submit first.`);
+  }
+
+  #hold(windows: readonly Window[], reason: string): void {
+    const live = windows.filter(({ allocation }) => !allocation.lease.freedBy);
+    this.#holds = live.map((window) => window.allocation.lease.expect(window, reason));
+  }
+
+  #lift(): void {
+    for (const end of this.#holds.splice(0)) end();
+  }
+}

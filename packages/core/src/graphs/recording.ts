@@ -1,0 +1,36 @@
+// The step of a graph that is being recorded, to which launches, copies and new views turn in place of running.
+import type { Side } from "../copy/deep-copy.js";
+import type { HostBox } from "../copy/host-copy.js";
+import type { Progress } from "../copy/routes.js";
+import type { Lease } from "../memory/allocation.js";
+import type { LaunchState } from "../patterns/launch.js";
+import type { Space } from "../spaces/space.js";
+import type { Window } from "../views/record.js";
+
+export interface Recording {
+  readonly space: Space;
+  launch(state: LaunchState, space: Space): undefined;
+  /** `copy` makes the copy, and may be called many times. */
+  copy(target: Side, source: Side, shape: Window, copy: () => Progress): undefined;
+  /** Each keeps what `source` holds now. A value comes from `repeated`. */
+  fill(target: Window, value: HostBox): undefined;
+  upload(target: Window, source: HostBox): undefined;
+  made(window: Window, zeroed: boolean): void;
+  /** Asked at a dispose. True if this is a temporary of the step, which then lives as long as the graph. */
+  keeps(lease: Lease): boolean;
+  /** These two throw for what would happen too early. */
+  checkHostAccess(window: Window): void;
+  refuseWait(call: string): never;
+}
+
+export let recording: Recording | undefined;
+
+export function recordWith<R>(next: Recording | undefined, work: () => R): R {
+  const outer = recording;
+  recording = next;
+  try {
+    return work();
+  } finally {
+    recording = outer;
+  }
+}

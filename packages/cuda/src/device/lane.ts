@@ -1,0 +1,81 @@
+// One stream, with all that its work needs. A space has a main one, and one more for each partition.
+import type { Queue as PartitionQueue, Transfers } from "@granum/core/backend";
+import type { CudaBlock } from "../memory.js";
+import type { Device } from "./device.js";
+import { DevicePool } from "./pool.js";
+import { Queue } from "./queue.js";
+import { Staging } from "./staging.js";
+import { Stream } from "./stream.js";
+import { Workspace } from "./workspace.js";
+
+export class Lane implements PartitionQueue<CudaBlock> {
+  readonly concurrency: number;
+  readonly stream: Stream;
+  readonly queue: Queue;
+  readonly staging: Staging;
+  /** Its own, as a freed block is handed out again at once. Views are in the main lane's. */
+  readonly pool: DevicePool;
+  readonly workspace: Workspace;
+  /** How much of the main lane's work this one has waited for. */
+  #followed = 0;
+
+  /** The lane is in `open` until it closes. */
+  constructor(
+    device: Device,
+    private readonly open: Set<Lane>,
+    private readonly main?: Lane,
+  ) {
+    this.concurrency = device.residentThreads;
+    this.stream = new Stream(device);
+    this.queue = new Queue(this.stream);
+    this.staging = new Staging(this.stream);
+    this.pool = new DevicePool(this.stream);
+    this.workspace = new Workspace(this.queue, this.pool, this.staging);
+    open.add(this);
+  }
+
+  /** Comes before any work. The main lane's may be a view's zero fill, or the last use of a block that it now has. */
+  enter(): this {
+    const { main } = this;
+    if (main && main.stream.operations !== this.#followed) {
+      this.follow(main);
+      this.#followed = main.stream.operations;
+    }
+    return this;
+  }
+
+  readonly transfers: Transfers<CudaBlock> = {
+    write: (target, offset, source) => this.enter().staging.write(target.address + offset, source),
+    read: async (source, offset, target) => this.queue.wait(this.enter().staging.read(source.address + offset, target)),
+    copy: (target, targetOffset, source, sourceOffset, bytes) =>
+      this.enter().stream.copy(target.address + targetOffset, source.address + sourceOffset, bytes),
+  };
+
+  fence(): Promise<void> {
+    return this.queue.wait(() => undefined);
+  }
+
+  follow(other: Lane): void {
+    this.stream.waitFor(other.stream);
+  }
+
+  whenDone(action: () => void): void {
+    this.stream.whenDone(action);
+  }
+
+  /** Blocks until the stream is idle, and tells all that waited for it. */
+  settle(): void {
+    this.stream.synchronize();
+    this.stream.poll();
+  }
+
+  async close(): Promise<void> {
+    this.release();
+  }
+
+  release(): void {
+    if (!this.open.delete(this)) return;
+    this.settle();
+    for (const part of [this.pool, this.staging, this.queue, this.stream]) part.close();
+  }
+}

@@ -1,0 +1,109 @@
+// Recorded launches as a CUDA graph. Its branches may run at the same time, so no two launches share working memory.
+import type { GraphLaunch, Replay, Reporter } from "@granum/core/backend";
+import type { Lane } from "./device/lane.js";
+import { logBytes, type Sheet, sheetLayout } from "./device/queue.js";
+import type { Supplies } from "./device/workspace.js";
+import type { CudaKernel } from "./kernel.js";
+import type { CudaBlock } from "./memory.js";
+
+interface Stretch {
+  readonly address: number;
+  readonly bytes: number;
+}
+
+export class CudaGraph implements Replay {
+  readonly #blocks: Stretch[] = [];
+  /** A scan tells this launch's messages from old ones by an id, which a graph cannot change. So they are cleared. */
+  readonly #mailboxes: Stretch[] = [];
+  readonly #reporters: Reporter[] = [];
+  #sheet: Sheet | undefined;
+  #executable = 0;
+
+  constructor(
+    private readonly lane: Lane,
+    launches: readonly GraphLaunch<CudaBlock>[],
+  ) {
+    const { device } = lane.stream;
+    const graph = device.get("cuGraphCreate", 0);
+    try {
+      this.#addNodes(graph, launches);
+      this.#executable = device.get("cuGraphInstantiateWithFlags", graph, 0);
+    } catch (error) {
+      this.dispose();
+      throw error;
+    } finally {
+      device.release("cuGraphDestroy", graph);
+    }
+  }
+
+  submit(): void {
+    const { stream, queue } = this.lane.enter();
+    for (const { address, bytes } of this.#mailboxes) stream.clear(address, bytes);
+    if (this.#sheet) queue.expectReports(this.#sheet);
+    stream.launchGraph(this.#executable);
+  }
+
+  dispose(): void {
+    const { stream, queue, pool } = this.lane;
+    const executable = this.#executable;
+    if (!stream.device.isUsable) return;
+    if (this.#sheet) queue.collectReports(this.#sheet);
+    for (const { address, bytes } of this.#blocks.splice(0)) pool.give(address, bytes);
+    if (executable !== 0) stream.whenDone(() => stream.device.release("cuGraphExecDestroy", executable));
+  }
+
+  #addNodes(graph: number, launches: readonly GraphLaunch<CudaBlock>[]): void {
+    const plans = launches.map(({ kernel, launch }) => (kernel as CudaKernel).plan(launch));
+    if (plans.some((plan) => plan.faults || plan.logs)) {
+      const log = plans.some((plan) => plan.logs) ? this.#take(logBytes) : 0;
+      this.#sheet = { address: this.#takeCleared(sheetLayout.bytes), log, reporters: this.#reporters };
+    }
+    const sheet = this.#sheet;
+    const reports = sheet && {
+      gate: sheet.address,
+      record: sheet.address + sheetLayout.record,
+      log: sheet.log,
+      epoch: 1,
+    };
+    /** The nodes that end each launch. One without any stands for those that it comes after. */
+    const ends: number[][] = [];
+    for (const [place, { launch, after }] of launches.entries()) {
+      const { stages, dispatches, temporaries, temporaryBytes, mailboxBytes, faults, logs } = plans[place];
+      const supplies = this.#suppliesFor(mailboxBytes);
+      const ticket = faults || logs ? this.#reporters.push(launch.reporter()) - 1 : 0;
+      const state = { launch, supplies, temporaries, temporaryBytes, results: 0, launchId: 1, reports, ticket };
+      let before = [...new Set(after.flatMap((earlier) => ends[earlier]))];
+      for (const [k, stage] of stages.entries()) before = [stage.addTo(graph, before, dispatches[k], state)];
+      ends.push(before);
+    }
+  }
+
+  #suppliesFor(mailboxBytes: number): Supplies {
+    const mailbox = mailboxBytes > 0 ? this.#take(mailboxBytes) : 0;
+    if (mailboxBytes > 0) this.#mailboxes.push({ address: mailbox, bytes: mailboxBytes });
+    const temporaries: number[] = [];
+    let counter: number | undefined;
+    return {
+      mailbox: () => mailbox,
+      counter: () => (counter ??= this.#takeCleared(4)),
+      temporary: (index, bytes) => (temporaries[index] ??= this.#take(bytes)),
+      values: (bytes) => {
+        const address = this.#take(bytes.length);
+        this.lane.staging.write(address, bytes);
+        return address;
+      },
+    };
+  }
+
+  #take(bytes: number): number {
+    const address = this.lane.pool.take(bytes);
+    this.#blocks.push({ address, bytes });
+    return address;
+  }
+
+  #takeCleared(bytes: number): number {
+    const address = this.#take(bytes);
+    this.lane.stream.clear(address, bytes);
+    return address;
+  }
+}
