@@ -3,7 +3,7 @@ export { ALL, constant, type ErrorCode, GranumError, isSinglePrecision, mulAdd, 
 export { bits, complex, special } from "@granum/compiler/maths";
 export { type CopyOptions, deepCopy, toArray } from "./copy/deep-copy.js";
 export type { ScalarArray } from "./dtypes/codec.js";
-export type { Complex, DType, Element, FieldOf, Members, Storage, Struct } from "./dtypes/dtype.js";
+export type { Complex, DType, Element, Storage, Struct } from "./dtypes/dtype.js";
 export { c64, c128, f32, f64, i8, i16, i32, i64, struct, u8, u16, u32, u64 } from "./dtypes/dtype.js";
 export { explain } from "./explain/explain.js";
 export type { KernelReport } from "./explain/report.js";
@@ -12,7 +12,19 @@ export { functor } from "./patterns/functor.js";
 export { parallelFor, parallelReduce, parallelScan } from "./patterns/patterns.js";
 export { mdRangePolicy, rangePolicy, teamPolicy } from "./patterns/policies.js";
 export * from "./patterns/reducers.js";
-export type * from "./patterns/types.js";
+export type {
+  BuiltIn,
+  Combined,
+  Into,
+  Located,
+  NestedFor,
+  NestedReduce,
+  NestedScan,
+  Policy,
+  PolicyOptions,
+  Reducer,
+  Team,
+} from "./patterns/types.js";
 export { Debug, defaultHostSpace, defaultSpace, HostSpace, Serial, SharedSpace, Threads } from "./spaces/defaults.js";
 export { finalize, type InitializeOptions, initialize, printConfiguration } from "./spaces/lifecycle.js";
 export { type Partition, partitionSpace } from "./spaces/partition.js";
@@ -31,4 +43,4 @@ export type * from "./tools/tool.js";
 export { tune } from "./tools/tuning.js";
 export { createMirror, createMirrorView, resize, view, viewFrom } from "./views/create.js";
 export { overlaps } from "./views/overlap.js";
-export type * from "./views/types.js";
+export type { IndexThen, PerDimension, Slice, Tuple, View, ViewOptions } from "./views/types.js";

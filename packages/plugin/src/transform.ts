@@ -26,7 +26,7 @@ export interface Transformed {
   readonly code: string;
   /** Leads back through `inputMap` to the original. */
   readonly map: string;
-  /** Leads back only to the code that was passed in, for a bundler that joins maps itself. */
+  /** @internal Leads back only to the code that was passed in, for a bundler that joins maps itself. */
   readonly ownMap: string;
 }
 

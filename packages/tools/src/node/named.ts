@@ -76,7 +76,6 @@ function wrapperFromEnvironment(): (tool: Tool) => Tool {
 /**
  * The tools of a list such as "kernel-timer,chrome-trace=run.json", where a comma in a file's name is written %2C,
  * and %p is the process's id. GRANUM_TOOLS_FILTER wraps each of them, and GRANUM_TOOLS_SAMPLE all but the tuner.
- * @internal Core calls it for GRANUM_TOOLS.
  */
 export function toolsNamed(names: string): Tool[] {
   const items = new Set(names.split(",").map((item) => item.trim()));
