@@ -3,7 +3,8 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { defaultSpace, GranumError, initialize, Timer } from "@granum/core";
 import { writeVtk } from "@granum/kernels/io";
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
+import { notNegative, positive, printRow, progressOf, whole } from "../support/command-line.js";
 import type { Atoms } from "./atoms.js";
 import { defaults, type Settings, Simulation } from "./simulation.js";
 
@@ -12,17 +13,6 @@ interface Options extends Settings {
   readonly every: number;
   readonly output?: string;
 }
-
-const numberThatIs =
-  (description: string, fits: (value: number) => boolean) =>
-  (text: string): number => {
-    if (text.trim() !== "" && Number.isFinite(Number(text)) && fits(Number(text))) return Number(text);
-    throw new InvalidArgumentError(`Give ${description}.`);
-  };
-const positive = numberThatIs("a number above 0", (value) => value > 0);
-const notNegative = numberThatIs("a number, 0 or more", (value) => value >= 0);
-const whole = (least: number): ((text: string) => number) =>
-  numberThatIs(`a whole number, ${least} or more`, (value) => Number.isSafeInteger(value) && value >= least);
 
 const command = new Command("granum run main.ts --")
   .description("Melts a Lennard-Jones crystal. All quantities are in reduced units.")
@@ -38,10 +28,6 @@ const command = new Command("granum run main.ts --")
   .option("--seed <n>", "for the first velocities", whole(0), defaults.seed)
   .addOption(new Option("--precision <type>", "default: f64, unless the space emulates it").choices(["f32", "f64"]))
   .parse();
-
-function printRow(cells: readonly (string | number)[]): void {
-  console.log(cells.map((cell) => String(cell).padStart(12)).join(""));
-}
 
 function writeFrame(path: string, { count, positions, velocities, forces }: Atoms): Promise<void> {
   return writeVtk(path, { extents: [count], points: positions, pointData: { velocity: velocities, force: forces } });
@@ -63,9 +49,8 @@ async function run({ steps, every, output, ...settings }: Options): Promise<void
     const due = step % every === 0 || step === steps;
     if (!due && sinceLastRow.seconds() < 5) continue;
     const { temperature, potential, total, pressure } = await simulation.read();
-    const left = step === 0 ? "" : `${Math.ceil((timer.seconds() * (steps - step)) / step)} s`;
-    const done = `${steps === 0 ? 100 : Math.floor((100 * step) / steps)}%`;
-    printRow([step, ...[temperature, potential, total, pressure].map((value) => value.toFixed(6)), done, left]);
+    const readings = [temperature, potential, total, pressure].map((value) => value.toFixed(6));
+    printRow([step, ...readings, ...progressOf(step, steps, timer.seconds())]);
     sinceLastRow.reset();
     const name = `atoms-${String(step).padStart(String(steps).length, "0")}.vtk`;
     if (output && due) await writeFrame(join(output, name), atoms);
