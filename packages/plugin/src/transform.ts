@@ -2,11 +2,7 @@
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import remapping from "@jridgewell/remapping";
-import { TraceMap } from "@jridgewell/trace-mapping";
-import { parseModule } from "./mark/module.js";
-import { PlaceFinder } from "./mark/places.js";
-import { Rewriter } from "./mark/rewrite.js";
-import { mayHoldKernels, selectFunctions } from "./mark/select.js";
+import { markKernels } from "./mark/kernels.js";
 import { isTypeScript, stripTypes } from "./strip-types.js";
 
 /** How {@link transform} treats a file. */
@@ -41,17 +37,11 @@ function chain(earlier: string | undefined, later: string): string {
 }
 
 function mark(code: string, map: string | undefined, options: TransformOptions): Step | undefined {
-  const module = mayHoldKernels(code) ? parseModule(code) : undefined;
-  if (!module) return undefined;
-  const functions = selectFunctions(module);
-  if (functions.length === 0) return undefined;
-
   const { file, nameFile = (path: string): string => path } = options;
   const nameSource = (source = file): string =>
     nameFile(source.startsWith("file:") ? fileURLToPath(source) : resolve(dirname(file), source));
-  const rewriter = new Rewriter(module, new PlaceFinder(code, map ? new TraceMap(map) : undefined), nameSource);
-  for (const fn of functions) rewriter.mark(fn);
-  const text = rewriter.finish();
+  const text = markKernels(code, map, nameSource);
+  if (!text) return undefined;
   const edits = text.generateMap({ source: file, hires: "boundary", includeContent: true }).toString();
   return { code: text.toString(), map: edits };
 }

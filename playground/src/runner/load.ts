@@ -1,0 +1,59 @@
+// Turns a scene's TypeScript into a running module. Every step keeps the lines where they are.
+import * as algorithms from "@granum/algorithms";
+import * as containers from "@granum/containers";
+import * as core from "@granum/core";
+import { transform } from "sucrase";
+import { markKernels } from "../../../packages/plugin/src/mark/kernels.js";
+import * as playground from "../../scenes/playground.js";
+import type { Problem } from "../protocol.js";
+
+export interface Scene {
+  readonly pixels: core.View<core.u32, 2>;
+  frame(input: playground.Frame): unknown;
+}
+
+const file = "scene.ts";
+const modules = new Map<string, unknown>([
+  ["@granum/core", core],
+  ["@granum/containers", containers],
+  ["@granum/algorithms", algorithms],
+  ["./playground.js", playground],
+]);
+
+function importModule(name: string): unknown {
+  if (modules.has(name)) return modules.get(name);
+  throw new Error(`A scene cannot import "${name}". It has ${[...modules.keys()].join(", ")}.`);
+}
+
+function compile(source: string): string {
+  const { code, sourceMap } = transform(source, {
+    transforms: ["typescript"],
+    disableESTransforms: true,
+    filePath: file,
+    sourceMapOptions: { compiledFilename: file },
+  });
+  const marked = markKernels(code, JSON.stringify(sourceMap), () => file)?.toString() ?? code;
+  return transform(marked, { transforms: ["imports"], disableESTransforms: true }).code;
+}
+
+export async function loadScene(source: string): Promise<Scene> {
+  const scene: Partial<Scene> = {};
+  const script = `export default async (require, exports) => {${compile(source)}\n}\n//# sourceURL=${file}`;
+  const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
+  const { default: run } = await import(/* @vite-ignore */ url).finally(() => URL.revokeObjectURL(url));
+  await run(importModule, scene);
+  if (typeof scene.frame !== "function") throw new Error("A scene must export a function called frame.");
+  if (scene.pixels?.dtype !== core.u32 || scene.pixels.rank !== 2 || scene.pixels.size === 0) {
+    throw new Error('A scene must export its picture: export const pixels = view("pixels", u32, [height, width]).');
+  }
+  return scene as Scene;
+}
+
+/** The line comes from the parser, from Granum's message, or from the stack. */
+export function problemOf(error: unknown): Problem {
+  if (!(error instanceof Error)) return { message: String(error) };
+  const { message, stack, loc } = error as Error & { loc?: { line: number } };
+  if (loc) return { message, line: loc.line, syntax: true };
+  const mentioned = /scene\.ts:(\d+)/.exec(`${message}\n${stack}`)?.[1];
+  return { message, line: mentioned ? Number(mentioned) : undefined };
+}
