@@ -1,5 +1,14 @@
-// Every operation on packs, in the kernel language, on the compiler's four intrinsics.
-import { anyLane, eachLane, type Lanes, lanesKey, lanesOf, mapLanes, type Operand } from "@granum/compiler/simd";
+// Every operation on packs, in the kernel language, on the compiler's intrinsics.
+import {
+  anyLane,
+  eachLane,
+  isFull,
+  type Lanes,
+  lanesKey,
+  lanesOf,
+  mapLanes,
+  type Operand,
+} from "@granum/compiler/simd";
 import { constant, mulAdd } from "@granum/core";
 import type { Line } from "./types.js";
 
@@ -39,7 +48,7 @@ export class LaneOperations {
 
   indices(start: number): Lanes {
     "use kernel";
-    return mapLanes(this.width, (first: number, k: number) => first + k, start);
+    return mapLanes(this.width, (k: number) => start + k);
   }
 
   /** `full` lets every pack but the last skip its mask, for one scalar test. */
@@ -60,7 +69,7 @@ export class LaneOperations {
 
   gather(from: Line, indices: Lanes, mask?: Lanes): Lanes {
     "use kernel";
-    if (mask === undefined || mask.full) return mapLanes(this.width, (at: number) => from[at], indices);
+    if (mask === undefined || isFull(mask)) return mapLanes(this.width, (at: number) => from[at], indices);
     return mapLanes(this.width, (at: number, on: boolean) => (on ? from[at] : 0), indices, mask);
   }
 
@@ -69,7 +78,7 @@ export class LaneOperations {
     const write = (at: number, value: number, on: boolean): void => {
       if (on) to[at] = value;
     };
-    if (mask === undefined || mask.full) eachLane(this.width, write, indices, values, true);
+    if (mask === undefined || isFull(mask)) eachLane(this.width, write, indices, values, true);
     else eachLane(this.width, write, indices, values, mask);
   }
 
@@ -193,24 +202,29 @@ export class LaneOperations {
     return joinTree(lanesOf(this.width, values) as number[], join);
   }
 
+  private orElse(values: Lanes, mask: Lanes | undefined, identity: number): Lanes {
+    "use kernel";
+    return mask === undefined || isFull(mask) ? values : this.select(mask, values, identity);
+  }
+
   reduceSum(values: Lanes, mask?: Lanes): number {
     "use kernel";
-    return this.reduce(mask === undefined ? values : this.select(mask, values, 0), (a, b) => a + b);
+    return this.reduce(this.orElse(values, mask, 0), (a, b) => a + b);
   }
 
   reduceProd(values: Lanes, mask?: Lanes): number {
     "use kernel";
-    return this.reduce(mask === undefined ? values : this.select(mask, values, 1), (a, b) => a * b);
+    return this.reduce(this.orElse(values, mask, 1), (a, b) => a * b);
   }
 
   reduceMin(values: Lanes, mask?: Lanes): number {
     "use kernel";
-    return this.reduce(mask === undefined ? values : this.select(mask, values, Infinity), (a, b) => Math.min(a, b));
+    return this.reduce(this.orElse(values, mask, Infinity), (a, b) => Math.min(a, b));
   }
 
   reduceMax(values: Lanes, mask?: Lanes): number {
     "use kernel";
-    return this.reduce(mask === undefined ? values : this.select(mask, values, -Infinity), (a, b) => Math.max(a, b));
+    return this.reduce(this.orElse(values, mask, -Infinity), (a, b) => Math.max(a, b));
   }
 
   toArray(values: Lanes): (number | boolean)[] {

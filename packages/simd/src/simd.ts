@@ -9,6 +9,12 @@ const usualVectorBytes = 16;
 
 /** The operations on packs as wide as the space's vectors. Call it on the host, and capture the result in kernels. */
 export function simd(options: SimdOptions = {}): Simd {
+  if (typeof options !== "object" || options === null) {
+    throw new GranumError(
+      "argument",
+      `simd needs an object of options, but got ${String(options)}. Write simd({ space, width }).`,
+    );
+  }
   const { space = defaultSpace(), width, ...others } = options;
   const [unknown] = Object.keys(others);
   if (unknown !== undefined) {

@@ -184,6 +184,21 @@ onEverySpace("simd", (space) => {
     await expectError(() => total(-1), "bounds", "no index -1");
   });
 
+  it("refuses a pack where JavaScript would take it for one value", async () => {
+    const S = simd();
+    const x = view("x", f32, [64]);
+    const refused = (body, text) => expectError(() => parallelReduce("bad", 1, body), "compile", text);
+    await refused(() => (S.lt(S.load(x, 0), 0) ? 1 : 0), "a condition, but gets a simd value");
+    await refused(() => S.count(S.first(1) && S.first(2)), "a condition, but gets a simd value");
+    await refused(() => S.count(S.splat(!S.first(1))), "a condition, but gets a simd value");
+    await refused(() => Number(S.load(x, 0) === 0), "to compare, but gets a simd value");
+    await refused(() => S.load(x, 0) + 1, "Use add");
+    await refused(() => S.reduceSum(S.load(x, S.indices(0))), "a number, but gets a simd value");
+    await refused(() => S.reduceSum(S.load(x, 0), 2), "first(count)");
+    await refused(() => S.reduceSum(S.map((v) => v > 0 && v, S.load(x, 0))), "numbers and others booleans");
+    await refused(() => S.store(new Float32Array(32), 0, 1) ?? 0, "in a view or in scratch");
+  });
+
   it("refuses what the lanes cannot do in step", async () => {
     const S = simd();
     const x = view("x", f32, [64]);
@@ -255,6 +270,7 @@ onSpaces(["debug", "serial", "native"], "simd on a CPU", (space) => {
     const mixed = () => parallelReduce("mixed", 1, () => wide.reduceSum(narrow.indices(0)));
     await expectError(mixed, "compile", "2 and 8 lanes");
     await expectError(() => simd({ width: 3 }), "argument", "1, 2, 4");
+    await expectError(() => simd(8), "argument", "{ space, width }");
     await expectError(() => simd({ lanes: 4 }), "argument", '"lanes"');
   });
 

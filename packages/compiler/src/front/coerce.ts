@@ -4,7 +4,7 @@ import type { Expr } from "../ir/expr.js";
 import { Rewriter } from "../ir/rewrite.js";
 import type { Context } from "./context.js";
 import { dispatch } from "./flow.js";
-import { describe, isNothing, type Known, type Plain, scalar } from "./known.js";
+import { describe, isNothing, isSimd, type Known, type Plain, scalar } from "./known.js";
 
 export function refuseUse(cx: Context, known: Known, wanted: string): never {
   const options = known.kind === "choice" ? known.options : [known];
@@ -22,6 +22,8 @@ export function refuseUse(cx: Context, known: Known, wanted: string): never {
   else if (wanted.startsWith("an object with") && known.kind === "scalar")
     fix = "Give every member, as in { re: 1, im: 0 }, or check the value's name.";
   else if (known.kind === "lost") fix = "Make it once, before the branch or the loop.";
+  else if (options.some(isSimd))
+    fix = "JavaScript's operators do not see lanes. Use add, eq, and, select, any, reduceSum and their kin.";
   cx.refuse(`This needs ${wanted}, but gets ${describe(known)}.`, fix);
 }
 
@@ -61,7 +63,7 @@ export function toBigint(cx: Context, known: Known): Expr {
 export function toCondition(cx: Context, known: Known): Expr {
   return toScalar(cx, known, "a condition", (option) => {
     if (option.kind === "scalar") return option.expr.type === "bool" ? option.expr : op("truthy", [option.expr]);
-    if (option.kind === "lost" || option.kind === "text") refuseUse(cx, option, "a condition");
+    if (option.kind === "lost" || option.kind === "text" || isSimd(option)) refuseUse(cx, option, "a condition");
     return bool(option.kind !== "primitive" || Boolean(option.value));
   });
 }

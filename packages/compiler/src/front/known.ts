@@ -124,6 +124,7 @@ export type Known = Plain | Choice;
 
 /** The field in which a simd value holds its lanes. No program can name it by accident. */
 export const lanesKey = "simd lanes";
+export const isSimd = (known: Known): boolean => known.kind === "object" && known.cells.has(lanesKey);
 
 export const scalar = (expr: Expr): Scalar => ({ kind: "scalar", expr });
 export const primitive = (value: Primitive["value"]): Primitive => ({ kind: "primitive", value });
@@ -177,7 +178,7 @@ export function describe(known: Known): string {
     case "text":
       return "a string";
     case "object":
-      return known.isArray ? "an array" : "an object";
+      return known.isArray ? "an array" : isSimd(known) ? "a simd value" : "an object";
     case "host":
       return `the captured ${typeof known.captured.value} "${known.captured.name}"`;
     case "function":

@@ -8,7 +8,7 @@ import type { Context } from "./context.js";
 import { dispatch } from "./flow.js";
 import { askHost, asTable, hostField, hostLength } from "./host-values.js";
 import { index, storeElement, take } from "./indexed.js";
-import { type Host, type Known, knownNumber, lanesKey, method, nothing, type Plain, primitive } from "./known.js";
+import { type Host, isSimd, type Known, knownNumber, method, nothing, type Plain, primitive } from "./known.js";
 import { arrayMethod, localField, pickItem, refuseHoles, setLocalField, setLocalItem } from "./local-objects.js";
 import { teamMember } from "./teams.js";
 import { viewMember } from "./view-members.js";
@@ -137,8 +137,7 @@ export function itemsOf(cx: Context, array: Known): Known[] {
 
 /** Whatever walks over an object's fields would take a simd value's lanes for one number. */
 export function refuseLanes(cx: Context, object: Known): void {
-  if (object.kind === "object" && object.cells.has(lanesKey))
-    cx.refuse("This needs plain numbers, but gets a simd value.", "Reduce it, or take its lanes with toArray.");
+  if (isSimd(object)) refuseUse(cx, object, "plain numbers");
 }
 
 export function keysOf(cx: Context, object: Known): string[] {

@@ -5,7 +5,7 @@ import { refuseUse, toCondition, toNumber, toNumeric, toText } from "./coerce.js
 import type { Context } from "./context.js";
 import { dispatch } from "./flow.js";
 import { askHost, capturedOf } from "./host-values.js";
-import { isNullish, type Known, knownBool, nothing, type Plain, primitive, scalar } from "./known.js";
+import { isNullish, isSimd, type Known, knownBool, nothing, type Plain, primitive, scalar } from "./known.js";
 import { needIdentity } from "./local-objects.js";
 import { isList } from "./members.js";
 import { concatenate, isString } from "./reports.js";
@@ -36,8 +36,10 @@ function comparable(cx: Context, a: Expr, b: Expr): [Expr, Expr] {
 }
 
 function equal(cx: Context, a: Plain, b: Plain, strict: boolean): Expr {
-  for (const side of [a, b])
-    if (side.kind === "lost" || side.kind === "text") refuseUse(cx, side, "a value to compare");
+  for (const side of [a, b]) {
+    const hasLanes = isSimd(side) && !isNullish(a) && !isNullish(b);
+    if (side.kind === "lost" || side.kind === "text" || hasLanes) refuseUse(cx, side, "a value to compare");
+  }
   if (a.kind === "scalar" && b.kind === "scalar") {
     if (a.expr.type === b.expr.type) return eq(a.expr, b.expr);
     return strict ? bool(false) : eq(...comparable(cx, toNumeric(cx, a), toNumeric(cx, b)));

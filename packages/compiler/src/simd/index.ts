@@ -1,8 +1,8 @@
-// Explicit SIMD: the four intrinsics on which @granum/simd is written. Each is its meaning in plain JavaScript, with
+// Explicit SIMD: the intrinsics on which @granum/simd is written. Each is its meaning in plain JavaScript, with
 // its translation attached, so that none of this folder reaches a bundle that does not use it.
 import { translationKey } from "../front/built-ins.js";
 import { type Invoke, lanesKey } from "../front/known.js";
-import { translateAny, translateEach, translateLanesOf, translateMap } from "./translate.js";
+import { translateAny, translateEach, translateIsFull, translateLanesOf, translateMap } from "./translate.js";
 
 export { lanesKey };
 
@@ -51,6 +51,9 @@ export const eachLane = intrinsic(translateEach, (width: number, work: LaneFunct
 export const lanesOf = intrinsic(translateLanesOf, (width: number, operand: Operand): Lane[] => [
   ...spread(width, operand),
 ]);
+
+/** Whether a mask is known to have every lane set. It refuses a plain value, such as a count in a mask's place. */
+export const isFull = intrinsic(translateIsFull, (mask: Lanes): boolean => mask.full);
 
 /** Whether some lane is truthy. */
 export const anyLane = intrinsic(translateAny, (width: number, operand: Operand): boolean =>

@@ -7,7 +7,9 @@ import type { Context } from "../front/context.js";
 import { dispatch } from "../front/flow.js";
 import { ownBuffer } from "../front/indexed.js";
 import {
+  describe,
   type Invoke,
+  isSimd,
   type Known,
   knownBool,
   lanesKey,
@@ -48,17 +50,22 @@ function asLane(cx: Context, known: Known): Known {
 function unwrap(cx: Context, operand: Known): Known {
   return dispatch(cx, operand, (option) => {
     if (option.kind === "scalar") return asLane(cx, option);
-    if (option.kind === "object" && option.cells.has(lanesKey)) return getField(cx, option, lanesKey);
+    if (isSimd(option)) return getField(cx, option, lanesKey);
     return refuseUse(cx, option, "a number, a boolean or a simd value made in the kernel");
   });
 }
 
-function inEachLane(cx: Context, width: number, work: Known, operands: readonly Known[]): Known {
+/** `sharedWrite` gives the problem and the fix, should `work` write to what is local to the code around it. */
+function inEachLane(
+  cx: Context,
+  width: number,
+  [work, ...operands]: readonly Known[],
+  sharedWrite: (what: string) => [string, string],
+): Known {
   const args = [...operands.map((operand) => unwrap(cx, operand)), scalar(convert("number", laneIndex(width)))];
   inLanes.add(cx);
   const { refuseSharedWrite } = cx;
-  cx.refuseSharedWrite = (what) =>
-    cx.refuse(`A function of lanes writes to ${what}, which all lanes share.`, "Return the value, and reduce it.");
+  cx.refuseSharedWrite = (what) => cx.refuse(...sharedWrite(what));
   try {
     return cx.inRegion("vector", [], () => invoke(cx, work, args));
   } finally {
@@ -78,9 +85,16 @@ function refuseEffects(cx: Context, block: Block): void {
   });
 }
 
-export const translateMap: Invoke = (cx, [width, work, ...operands]) => {
+export const translateMap: Invoke = (cx, [width, ...args]) => {
   const start = cx.out.length;
-  const lanes = asLane(cx, inEachLane(cx, widthOf(cx, width), work, operands));
+  const result = inEachLane(cx, widthOf(cx, width), args, (what) => [
+    `A function of lanes writes to ${what}, which all lanes share.`,
+    "Return the value, and reduce it.",
+  ]);
+  const lanes = asLane(cx, result);
+  // Each later use would branch on the kind, and so part the lanes that it must join.
+  if (lanes.kind === "choice")
+    cx.refuse("Some lanes would be numbers and others booleans.", "Give one kind, as in `flag ? 1 : 0`.");
   refuseEffects(cx, cx.out.slice(start));
   return localObject(
     [
@@ -91,9 +105,12 @@ export const translateMap: Invoke = (cx, [width, work, ...operands]) => {
   );
 };
 
-export const translateEach: Invoke = (cx, [lanes, work, ...operands]) => {
+export const translateEach: Invoke = (cx, [lanes, ...args]) => {
   const width = widthOf(cx, lanes);
-  inEachLane(cx, width, work, operands);
+  inEachLane(cx, width, args, () => [
+    "A simd value can be stored only in a view or in scratch.",
+    "To fill an array, take the lanes with toArray.",
+  ]);
   // Passes see one lane's store, so they must be told that its neighbours have changed too.
   if (width > 1) cx.emit({ kind: "target", name: "storedLanes", results: [], args: [] });
   return nothing;
@@ -118,6 +135,15 @@ export const translateLanesOf: Invoke = (cx, [lanes, operand = nothing]) => {
     );
   });
 };
+
+export const translateIsFull: Invoke = (cx, [mask = nothing]) =>
+  dispatch(cx, mask, (option) => {
+    if (isSimd(option)) return getField(cx, option, "full");
+    return cx.refuse(
+      `This needs a mask, but gets ${describe(option)}.`,
+      "Make one with first(count), or with a comparison.",
+    );
+  });
 
 export const translateAny: Invoke = (cx, [lanes, operand = nothing]) => {
   const width = widthOf(cx, lanes);
