@@ -31,10 +31,16 @@ export const field = {
 /** A link stands in one future's list of waiters for a `whenAll`, which may await many. */
 export const status = { unfinished: 0, link: 1, finished: 2, hasResult: 3 } as const;
 
-/** The places in `counters`. The first three are the heights of the stacks of ready tasks, from high priority to low. */
-export const counter = { free: 3, wave: 4, overflowed: 5 } as const;
+/**
+ * The places in `counters`. Ready tasks lie in a stack for each priority, from high to low, which is a ring so that it
+ * can grow at either end. `top` and `bottom` are the first of three places each.
+ */
+export const counter = { top: 0, bottom: 3, free: 6, wave: 7, overflowed: 8 } as const;
 
 const priorities = 3;
+
+/** Schedulers start at different generations, so that one refuses another's futures. */
+let schedulers = 0;
 
 function levelOf(priority: Priority): number {
   "use kernel";
@@ -42,6 +48,16 @@ function levelOf(priority: Priority): number {
     throw new Error('A priority must be "high", "regular" or "low".');
   }
   return priority === "high" ? 0 : priority === "regular" ? 1 : 2;
+}
+
+/** A misspelt `after` would let a task run too soon. The compiler settles this test, so it costs nothing. */
+function checkOptions(options: SpawnOptions): void {
+  "use kernel";
+  if (typeof options !== "object") throw new Error("A task's options must be an object, as in { after: future }.");
+  for (const key of Object.keys(options)) {
+    if (key === "after" || key === "priority") continue;
+    throw new Error(`A task has no option "${key}". Its options are after and priority.`);
+  }
 }
 
 export class Records<State extends DType, Result extends DType> {
@@ -53,6 +69,8 @@ export class Records<State extends DType, Result extends DType> {
   /** The status that each task of the wave reached. */
   readonly outcomes: View<i32>;
   readonly slotBits: number;
+  private readonly firstFuture: number;
+  private readonly ringMask: number;
   private readonly ready: View<i32, 2>;
   private readonly free: View<i32>;
   readonly #owned: { dispose(): void }[] = [];
@@ -70,14 +88,17 @@ export class Records<State extends DType, Result extends DType> {
       return made;
     };
     this.slotBits = 32 - Math.clz32(capacity);
+    this.ringMask = 2 ** (32 - Math.clz32(capacity - 1)) - 1;
+    const generations = 2 ** (31 - this.slotBits) - 1;
+    this.firstFuture = (1 + Math.floor(((0.618034 * schedulers++) % 1) * generations)) << this.slotBits;
     try {
       this.table = make("records", i32, [capacity + 1, Object.keys(field).length]);
       this.states = make("states", types.state, [capacity + 1]);
       this.results = types.result && make("results", types.result, [capacity + 1]);
-      this.counters = make("counters", i32, [priorities + Object.keys(counter).length]);
+      this.counters = make("counters", i32, [counter.overflowed + 1]);
       this.wave = make("wave", i32, [waveSize]);
       this.outcomes = make("outcomes", i32, [waveSize]);
-      this.ready = make("ready", i32, [priorities, capacity]);
+      this.ready = make("ready", i32, [priorities, this.ringMask + 1]);
       this.free = make("free", i32, [capacity]);
     } catch (error) {
       this.dispose();
@@ -93,7 +114,8 @@ export class Records<State extends DType, Result extends DType> {
   reset(slot: number): void {
     "use kernel";
     if (slot > 0) {
-      this.expire(slot);
+      if (this.table[slot][field.future] === 0) this.table[slot][field.future] = this.firstFuture | slot;
+      else this.expire(slot);
       this.free[this.capacity - slot] = slot;
       return;
     }
@@ -141,13 +163,25 @@ export class Records<State extends DType, Result extends DType> {
     return slot;
   }
 
-  slotOf(future: Future): number {
+  hasRoom(count: number): boolean {
+    "use kernel";
+    return this.counters[counter.free] >= count;
+  }
+
+  isLive(future: Future): boolean {
     "use kernel";
     const slot = future & ((1 << this.slotBits) - 1);
-    if (slot > this.capacity || this.table[slot][field.future] !== future) {
-      throw new Error(`${future} is not a live future. One ends when its spawner, and all that it spawned, finish.`);
+    return slot <= this.capacity && this.table[slot][field.future] === future;
+  }
+
+  private slotOf(future: Future): number {
+    "use kernel";
+    if (!this.isLive(future)) {
+      throw new Error(
+        `${future} is not a live future of this scheduler. One ends when its spawner, and all that it spawned, finish.`,
+      );
     }
-    return slot;
+    return future & ((1 << this.slotBits) - 1);
   }
 
   /** The slot of a future that is not ready, or else 0. */
@@ -160,7 +194,13 @@ export class Records<State extends DType, Result extends DType> {
   private enqueue(slot: number): void {
     "use kernel";
     const level = this.table[slot][field.priority];
-    this.ready[level][this.counters.atomicAdd(level, 1)] = slot;
+    this.ready[level][this.counters.atomicAdd(counter.top + level, 1) & this.ringMask] = slot;
+  }
+
+  private enqueueLast(slot: number): void {
+    "use kernel";
+    const level = this.table[slot][field.priority];
+    this.ready[level][(this.counters.atomicSub(counter.bottom + level, 1) - 1) & this.ringMask] = slot;
   }
 
   private addWaiter(slot: number, awaited: number): void {
@@ -169,24 +209,35 @@ export class Records<State extends DType, Result extends DType> {
   }
 
   /** Lets a task run once `after` has finished. */
-  schedule(slot: number, state: Element<State>, { after = 0, priority }: SpawnOptions): void {
+  private schedule(slot: number, state: Element<State>, options: SpawnOptions, isNew: boolean): void {
     "use kernel";
+    checkOptions(options);
+    const { after = 0, priority = isNew ? "regular" : undefined } = options;
     this.states.set(slot, state);
     if (priority !== undefined) this.table[slot][field.priority] = levelOf(priority);
     const awaited = this.awaited(after);
-    if (awaited === 0) this.enqueue(slot);
-    else this.addWaiter(slot, awaited);
+    if (awaited !== 0) this.addWaiter(slot, awaited);
+    else if (isNew) this.enqueue(slot);
+    // Otherwise a wave's worth of tasks that poll would keep out, for ever, the one that they wait for.
+    else this.enqueueLast(slot);
   }
 
-  spawn(parent: number, state: Element<State>, { after, priority = "regular" }: SpawnOptions): Future {
+  respawn(slot: number, state: Element<State>, options: SpawnOptions): void {
+    "use kernel";
+    this.table[slot][field.count]++;
+    this.schedule(slot, state, options, false);
+  }
+
+  spawn(parent: number, state: Element<State>, options: SpawnOptions): Future {
     "use kernel";
     const slot = this.allocateChild(parent);
-    this.schedule(slot, state, { after, priority });
+    this.schedule(slot, state, options, true);
     return this.table[slot][field.future];
   }
 
   whenAll(parent: number, count: number, future: (k: number) => Future): Future {
     "use kernel";
+    if (typeof future !== "function") throw new Error("Write whenAll([a, b]), or whenAll(count, (k) => future).");
     let join = 0;
     for (let k = 0; k < count; k++) {
       const awaited = this.awaited(future(k));
@@ -217,14 +268,16 @@ export class Records<State extends DType, Result extends DType> {
     const { counters } = this;
     let taken = 0;
     for (let level = 0; level < priorities; level++) {
-      const height = counters[level];
-      const count = Math.min(height, most - taken);
+      const bottom = counters[counter.bottom + level] & this.ringMask;
+      const top = bottom + counters[counter.top + level] - counters[counter.bottom + level];
+      const count = Math.min(top - bottom, most - taken);
       const first = taken;
       team.parallelFor(count, (k) => {
-        this.wave[first + k] = this.ready[level][height - 1 - k];
+        this.wave[first + k] = this.ready[level][(top - 1 - k) & this.ringMask];
         this.outcomes[first + k] = status.unfinished;
       });
-      counters[level] = height - count;
+      counters[counter.bottom + level] = bottom;
+      counters[counter.top + level] = top - count;
       taken += count;
     }
     counters[counter.wave] = taken;

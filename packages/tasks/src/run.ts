@@ -40,8 +40,7 @@ function runOne<State extends DType, Result extends DType>(
     respawn: (state, options = {}) => {
       if (respawned) throw new Error("A task respawns twice in one run. Return after the first respawn.");
       respawned = true;
-      record[field.count]++;
-      records.schedule(slot, state, options);
+      records.respawn(slot, state, options);
       return undefined;
     },
     whenAll: (futures: readonly Future[] | number, future?: (k: number) => Future) =>
@@ -93,6 +92,10 @@ export async function runTasks<State extends DType, Result extends DType>(
     );
   }
   checkKeys(options, runOptions, "runTasks");
+  if (body.length > 1 && options.teamSize === undefined) {
+    const fix = 'Write runTasks(scheduler, body, { teamSize: "auto" }).';
+    throw new GranumError("argument", `The body of "${scheduler.label}" takes a team, but has none. ${fix}`);
+  }
   const { label, records, space, waveSize } = scheduler;
   const policy = { schedule: "dynamic", ...options, space } as const;
   const single = body as (task: Task<State, Result>) => Outcome<Result>;
@@ -116,7 +119,7 @@ export async function runTasks<State extends DType, Result extends DType>(
 
   // Bad options and a body that does not compile are found while the tasks are still as they were.
   run(0);
-  await scheduler.guarded(async () => {
+  await scheduler.exclusively(async () => {
     for (;;) {
       take(waveSize);
       let count = (await toArray(records.counters))[counter.wave];
@@ -130,5 +133,5 @@ export async function runTasks<State extends DType, Result extends DType>(
         settle(count);
       }
     }
-  }, true);
+  });
 }

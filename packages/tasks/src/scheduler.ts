@@ -8,7 +8,6 @@ import {
   type ExecutionSpace,
   GranumError,
   i32,
-  type Policy,
   parallelFor,
   parallelReduce,
   rangePolicy,
@@ -21,6 +20,9 @@ import type { Future, SchedulerOptions, SpawnOptions } from "./types.js";
 
 /** It leaves a future seven bits for its generation. */
 const mostRecords = 2 ** 24 - 1;
+
+const refusal = { full: -1, notLive: -2 } as const;
+const notLive = "is not live. Give one from this scheduler's spawn, since the last clear.";
 
 /** Holds tasks and their futures. Made by {@link taskScheduler}, and run by `runTasks`. */
 export class TaskScheduler<State extends DType, Result extends DType> implements Disposable {
@@ -37,6 +39,9 @@ export class TaskScheduler<State extends DType, Result extends DType> implements
     readonly label: string,
     options: SchedulerOptions<State, Result>,
   ) {
+    if (typeof label !== "string") {
+      throw new GranumError("argument", "A scheduler needs a label. Write taskScheduler(label, { capacity, state }).");
+    }
     checkKeys(options, ["capacity", "state", "result", "waveSize", "space"], "taskScheduler");
     const { capacity, state, result, space = defaultSpace() } = options;
     checkCount(capacity, `The capacity of "${label}"`, mostRecords);
@@ -59,19 +64,30 @@ export class TaskScheduler<State extends DType, Result extends DType> implements
       throw new GranumError("argument", `The priority is "${String(priority)}". Give "high", "regular" or "low".`);
     }
     this.#checkFutures([after]);
-    return this.guarded(() =>
-      parallelReduce(`${this.label}: spawn`, this.#once(), () => records.spawn(0, state, { after, priority })),
-    );
+    this.#checkIdle();
+    const given = viewFrom(`${this.label} state`, records.states.dtype, [state], { space: this.space });
+    return this.#add("spawn", given, () => {
+      "use kernel";
+      if (!records.isLive(after)) return refusal.notLive;
+      return records.hasRoom(1) ? records.spawn(0, given.get(0), { after, priority }) : refusal.full;
+    });
   }
 
   /** A future, without a result, that is ready once all of these are. */
   async whenAll(futures: readonly Future[]): Promise<Future> {
     this.#checkFutures(futures);
+    this.#checkIdle();
     const { records } = this;
     const list = viewFrom(`${this.label} futures`, i32, futures, { space: this.space });
-    const join = (): Promise<Future> =>
-      parallelReduce(`${this.label}: whenAll`, this.#once(), () => records.whenAll(0, list.size, (k) => list[k]));
-    return this.guarded(join).finally(() => list.dispose());
+    return this.#add("whenAll", list, () => {
+      "use kernel";
+      let links = 0;
+      for (let k = 0; k < list.size; k++) {
+        if (!records.isLive(list[k])) return refusal.notLive;
+        if (records.awaited(list[k]) !== 0) links++;
+      }
+      return links === 0 || records.hasRoom(1 + links) ? records.whenAll(0, list.size, (k) => list[k]) : refusal.full;
+    });
   }
 
   /** What a finished task returned. */
@@ -83,7 +99,7 @@ export class TaskScheduler<State extends DType, Result extends DType> implements
     const record = slot <= this.capacity ? await toArray(table[slot]) : undefined;
     const refuse = (problem: string): GranumError =>
       new GranumError("argument", `The future ${future} of "${this.label}" ${problem}`, { view: this.label });
-    if (record?.[field.future] !== future) throw refuse("is not live. Give one from spawn, since the last clear.");
+    if (record?.[field.future] !== future) throw refuse(notLive);
     if (slot > 0 && record[field.status] === status.unfinished) throw refuse("is not ready. Await runTasks first.");
     if (!results || record[field.status] !== status.hasResult) {
       throw refuse("has no result. Only a task that returns one does, given the option result.");
@@ -115,32 +131,42 @@ export class TaskScheduler<State extends DType, Result extends DType> implements
     this.dispose();
   }
 
-  /** @internal Runs kernels on the records, which a fault leaves half changed. */
-  async guarded<T>(work: () => Promise<T>, isExclusive = false): Promise<T> {
+  /** @internal Runs the waves. A fault leaves the records half changed, so the scheduler then needs `clear`. */
+  async exclusively(work: () => Promise<void>): Promise<void> {
     this.#checkIdle();
-    this.#isRunning = isExclusive;
+    this.#isRunning = true;
     try {
-      return await work();
+      await work();
     } catch (error) {
-      // A kernel that does not compile has changed nothing, unless others ran before it.
-      if (!isExclusive && (error as GranumError | undefined)?.code === "compile") throw error;
-      this.#failure = await this.#explained(error);
+      this.#failure = error;
+      const isThrown = error instanceof GranumError && error.code === "kernel";
+      if (isThrown && (await toArray(this.records.counters))[counter.overflowed] !== 0)
+        this.#failure = this.#full(error);
       throw this.#failure;
     } finally {
-      if (isExclusive) this.#isRunning = false;
+      this.#isRunning = false;
     }
   }
 
-  async #explained(error: unknown): Promise<unknown> {
-    if ((error as GranumError | undefined)?.code !== "kernel") return error;
-    if ((await toArray(this.records.counters))[counter.overflowed] === 0) return error;
-    const problem = `The scheduler "${this.label}" is full: all ${this.capacity} of its records are in use.`;
-    const fix = "Raise its capacity, lower its waveSize, or give the tasks that finish others a high priority.";
-    return new GranumError("memory", `${problem} ${fix}`, { view: this.label, cause: error });
+  /** Runs `kernel` once. It gives a future, or a refusal before it has changed anything. */
+  async #add(name: string, input: { dispose(): void }, kernel: () => number): Promise<Future> {
+    try {
+      const future = await parallelReduce(`${this.label}: ${name}`, rangePolicy(0, 1, { space: this.space }), kernel);
+      if (future === refusal.full) throw this.#full(undefined);
+      if (future !== refusal.notLive) return future;
+      throw new GranumError("argument", `The ${name} of "${this.label}" got a future that ${notLive}`, {
+        view: this.label,
+      });
+    } finally {
+      input.dispose();
+    }
   }
 
-  #once(): Policy<[number]> {
-    return rangePolicy(0, 1, { space: this.space });
+  #full(cause: unknown): GranumError {
+    const problem = `The scheduler "${this.label}" is full: it needs more than its ${this.capacity} records.`;
+    const fix =
+      "Raise its capacity, lower its waveSize, give tasks that finish others a high priority, or clear() between runs.";
+    return new GranumError("memory", `${problem} ${fix}`, { view: this.label, cause });
   }
 
   #checkFutures(futures: readonly Future[]): void {

@@ -1,4 +1,4 @@
-import { f32, i32, parallelFor, struct, view, viewFrom } from "@granum/core";
+import { f32, i32, parallelFor, parallelReduce, struct, view, viewFrom } from "@granum/core";
 import { runTasks, taskScheduler, workGraphPolicy } from "@granum/tasks";
 import { expect, it } from "vitest";
 import { elementsOf, expectError, onEverySpace, onSpaces, seeded, tabulate } from "../../../test/support/index.js";
@@ -112,6 +112,20 @@ onEverySpace("tasks", (space) => {
     }
   });
 
+  it("lets other tasks run while more than a wave of them poll", async () => {
+    const rounds = view("rounds", i32, [7]);
+    const scheduler = taskScheduler("poll", { capacity: 8, waveSize: 3, state: i32 });
+    const oldest = await scheduler.spawn(-1);
+    for (let k = 0; k < 7; k++) await scheduler.spawn(k);
+    await runTasks(scheduler, (task) => {
+      if (task.state < 0) return;
+      rounds[task.state]++;
+      // The limit turns starvation into a failure. The rest of the rounds take the stack round its ring.
+      if (task.runs < (task.isReady(oldest) ? 5 + task.state : 50)) task.respawn(task.state);
+    });
+    expect(await elementsOf(rounds)).toEqual(tabulate(7, (k) => 6 + k));
+  });
+
   it("gives each task a team, whose nested patterns may spawn", async () => {
     const rows = 9;
     const futures = view("futures", i32, [rows]);
@@ -157,6 +171,8 @@ onSpaces(["serial"], "tasks' arguments", () => {
     await expectError(() => workGraphPolicy(crs([[2], []])), "argument", "entries[0] is 2");
     await expectError(() => workGraphPolicy({ rowMap: [0, 2, 1], entries: [1] }), "argument", "rowMap[2] is 1");
     await expectError(() => workGraphPolicy({ rowMap: [], entries: [] }), "argument", "rowMap");
+    const policy = await workGraphPolicy(crs([[]]));
+    await expectError(() => parallelReduce("sum", policy, (item) => item), "argument", "only for parallelFor");
   });
 
   it("refuses bad options and calls, and keeps its tasks", async () => {
@@ -165,14 +181,35 @@ onSpaces(["serial"], "tasks' arguments", () => {
     const scheduler = taskScheduler("s", { capacity: 1, state: i32, result: i32 });
     const promise = scheduler.spawn(20);
     await expectError(() => scheduler.spawn(1, { after: promise }), "argument", "await");
+    await expectError(() => scheduler.spawn(1), "memory", "full");
+    await expectError(async () => scheduler.whenAll([await promise]), "memory", "full");
     await expectError(() => scheduler.spawn(1, { priority: "urgent" }), "argument", "urgent");
-    await expectError(() => scheduler.spawn("one"), "compile", "string");
+    await expectError(() => scheduler.spawn("one"), "argument", '"s state"');
     await expectError(() => runTasks(scheduler, () => Math.random()), "compile", "Math.random");
+    await expectError(() => runTasks(scheduler, (_, team) => team.size), "argument", "teamSize");
     const running = runTasks(scheduler, (task) => task.state + 1);
     await expectError(() => scheduler.spawn(1), "argument", "is running");
     await running;
     expect(await scheduler.get(await promise)).toBe(21);
-    await expectError(() => scheduler.spawn(1), "memory", "full");
+  });
+
+  it.each([
+    ['no option "afer"', (task) => task.spawn(1, { afer: task.future })],
+    ["{ after: future }", (task) => task.spawn(1, task.future)],
+    ["whenAll([a, b])", (task) => task.whenAll(task.future, task.future)],
+  ])("says %s", async (text, mistake) => {
+    const scheduler = taskScheduler("s", { capacity: 2, state: i32 });
+    await scheduler.spawn(0);
+    await expectError(() => runTasks(scheduler, mistake), "kernel", text);
+  });
+
+  it("refuses another scheduler's future", async () => {
+    const [one, other] = tabulate(2, () => taskScheduler("s", { capacity: 2, state: i32 }));
+    const [foreign] = [await one.spawn(0), await other.spawn(0)];
+    await expectError(() => other.get(foreign), "argument", "not live");
+    await expectError(() => other.spawn(1, { after: foreign }), "argument", "not live");
+    await expectError(() => other.whenAll([foreign]), "argument", "not live");
+    await expectError(() => runTasks(other, (task) => task.get(foreign)), "kernel", "of this scheduler");
   });
 
   it("refuses a second respawn, and a future that has outlived its spawner", async () => {

@@ -46,6 +46,11 @@ function fold(
   write: AnyFunction | undefined,
   last: unknown,
 ): unknown {
+  const own = policy as Policy<[]> | undefined;
+  if (typeof own === "object" && own?.launch) {
+    const fix = `Store the values in a view, and ${pattern} that.`;
+    throw kernelError("argument", label, `A ${own.kind} policy is only for parallelFor. ${fix}`);
+  }
   if (last === undefined || isReducer(last)) return launch(pattern, label, policy, body, write, last, undefined);
   const hasInto = typeof last === "object" && last !== null && "into" in last;
   const reducer = hasInto ? (last as { reducer?: unknown }).reducer : last;
