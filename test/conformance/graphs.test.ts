@@ -204,6 +204,44 @@ onEverySpace("graphs", ({ size }) => {
     await expectError(() => graph.submit(), "disposed", /submitted after dispose/);
   });
 
+  test("a fault in a submit that nobody awaited comes at the next promise, once", async () => {
+    const [space] = partitionSpace(defaultSpace(), [1]);
+    const [x, y, places] = [viewFrom("x", i32, sample(5)), view("y", i32, [1]), viewFrom("places", i32, [5])];
+    let steps = 0;
+    const gather = () =>
+      parallelFor("gather", 1, (i) => {
+        y[i] = x[places[i]];
+      });
+    using graph = createGraph("unheard", (root) => root.then(gather).thenHost("count", () => steps++), { space });
+    graph.submit();
+    await Promise.allSettled(space.submits);
+    await expect(elementsOf(y)).rejects.toMatchObject({ code: "bounds", kernel: "gather" });
+    await fence();
+    graph.submit();
+    await expect(graph.submit()).rejects.toMatchObject({ code: "bounds", kernel: "gather" });
+    await fence();
+    deepCopy(places, [2]);
+    await graph.submit();
+    expect([steps, ...(await elementsOf(y))]).toEqual([1, sample(5)[2]]);
+  });
+
+  test.each(["the space", "a partition"])(
+    "what was submitted to %s outlives its graph and its views",
+    async (where) => {
+      const space = where === "the space" ? defaultSpace() : partitionSpace(defaultSpace(), [1])[0];
+      const n = size(20_011, 211);
+      const [x, y, sum] = [viewFrom("x", i32, sample(n)), view("y", i32, [n]), view("sum", i32, [])];
+      const graph = createGraph("brief", (root) => root.then(() => affine(y, x, 3, 1)).then(() => sumInto(sum, y)), {
+        space,
+      });
+      graph.submit();
+      for (const each of [graph, x, y]) each.dispose();
+      const next = [5, 6].map((seed) => viewFrom("next", i32, sample(n, seed)));
+      expect(await Promise.all(next.map(elementsOf))).toEqual([sample(n, 5), sample(n, 6)]);
+      expect(await elementsOf(sum)).toEqual([total(affineOf(sample(n), 3, 1))]);
+    },
+  );
+
   test("a host step that throws ends its submit, and the graph can run again", async () => {
     const [x, y] = [viewFrom("x", i32, sample(5)), view("y", i32, [5])];
     let calls = 0;
@@ -225,6 +263,7 @@ onEverySpace("graphs", ({ size }) => {
 onSpaces(["threads"], "a graph's recording", () => {
   test("refuses what cannot be replayed", async () => {
     const [x, y] = [view("x", i32, [3]), view("y", i32, [3])];
+    y[0] = 2;
     const step = (work) => () => createGraph("bad", (root) => root.then(work));
     await expectError(
       step(() => parallelReduce("sum", 3, (i) => x[i])),
@@ -247,7 +286,7 @@ onSpaces(["threads"], "a graph's recording", () => {
       /async/,
     );
     await expectError(
-      step(() => [affine(y, x, 1, 1), y[0]]),
+      step(() => [y.set(0, 1), affine(y, y, 2, 0)]),
       "space",
       /"y" was touched by the host.*thenHost/,
     );

@@ -5,6 +5,7 @@ import {
   defaultSpace,
   f32,
   fence,
+  finalize,
   HostSpace,
   i32,
   Max,
@@ -44,7 +45,7 @@ function gather(space, target, source, places) {
   });
 }
 
-onEverySpace("partitions", ({ size, name }) => {
+onEverySpace("partitions", ({ size, name, gpu }) => {
   let [a, b] = [];
   beforeEach(() => {
     if (!a) [a, b] = partitionSpace(defaultSpace(), [1, 1]);
@@ -123,9 +124,22 @@ onEverySpace("partitions", ({ size, name }) => {
     gather(a, y, x, viewFrom("bad", i32, [1, -1, 2]));
     affine(b, z, y, 1, 1);
     await expect(b.fence()).rejects.toMatchObject({ code: "bounds", kernel: "gather" });
-    await expect(a.fence()).rejects.toMatchObject({ code: "bounds", kernel: "gather" });
+    await expect(elementsOf(y)).rejects.toMatchObject({ code: "bounds", kernel: "gather" });
     await fence();
   });
+
+  if (gpu)
+    test("a fault on the whole space reaches the partitions that start after it, and no other", async () => {
+      const [x, y, z] = [viewFrom("x", i32, sample(9)), view("y", i32, [3]), view("z", i32, [3])];
+      const [bad, other] = [viewFrom("bad", i32, [1, -1, 2]), view("other", i32, [9])];
+      affine(b, other, x, 1, 1);
+      gather(defaultSpace(), y, x, bad);
+      await b.fence();
+      affine(a, z, y, 1, 1);
+      await expect(elementsOf(z)).rejects.toMatchObject({ code: "bounds", kernel: "gather" });
+      await expect(elementsOf(y)).rejects.toMatchObject({ code: "bounds", kernel: "gather" });
+      await fence();
+    });
 
   test("copies are queued in order with kernels", async () => {
     const n = 203;
@@ -221,6 +235,20 @@ onSpaces(["serial", "threads", "native"], "a CPU partition", () => {
     Atomics.store(words, 0, 1);
     await queue.fence();
     expect([...y.data]).toEqual([...affineOf(sample(5), 1, 1), 9, 0, 0, 0, 0]);
+  });
+});
+
+onEverySpace("a partition that is still given work", () => {
+  test("is closed by finalize, with its views", async () => {
+    const [queue] = partitionSpace(defaultSpace(), [1]);
+    const [x, y] = [viewFrom("x", i32, sample(10)), view("y", i32, [10])];
+    affine(queue, y, x, 1, 1);
+    const ended = finalize();
+    affine(queue, x, y, 1, 1);
+    await ended;
+    await expectError(() => affine(queue, y, x, 1, 1), "space", /closed.*finalize/);
+    await expectError(() => elementsOf(x), "disposed", /finalize/);
+    await queue.close();
   });
 });
 

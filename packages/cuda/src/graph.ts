@@ -49,7 +49,8 @@ export class CudaGraph implements Replay {
     if (!stream.device.isUsable) return;
     if (this.#sheet) queue.collectReports(this.#sheet);
     for (const { address, bytes } of this.#blocks.splice(0)) pool.give(address, bytes);
-    if (executable !== 0) stream.whenDone(() => stream.device.release("cuGraphExecDestroy", executable));
+    // The driver lets launches that are in flight finish.
+    if (executable !== 0) stream.device.release("cuGraphExecDestroy", executable);
   }
 
   #addNodes(graph: number, launches: readonly GraphLaunch<CudaBlock>[]): void {

@@ -40,6 +40,8 @@ function contextOf(backend: Backend, caller: string): Context {
 
 function streamFor(context: Context, queue: Queue | undefined): bigint {
   const { stream } = ((queue as Lane | undefined) ?? context.main).enter();
+  // The caller's own driver calls need the context to be current.
+  stream.device.enter();
   // The caller is about to queue work, which partitions must start after.
   stream.operations++;
   return BigInt(stream.handle);
@@ -92,7 +94,7 @@ export function viewOfPointer<D extends DType, const E extends readonly number[]
 
 /** Where a view in a Cuda space lies, and the stream to use it on. The pointer is good until the view is disposed of. */
 export function pointerOf<D extends DType, R extends number>(view: View<D, R>): DevicePointer {
-  const { backend, queue, block, byteOffset, bytes } = exposeBlock(view, "pointerOf's argument");
+  const { backend, queue, block, byteOffset, bytes } = exposeBlock(view, "pointerOf");
   const stream = streamFor(contextOf(backend, "pointerOf"), queue);
   return { pointer: BigInt((block as CudaBlock).address + byteOffset), bytes, stream };
 }

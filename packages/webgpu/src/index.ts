@@ -4,7 +4,7 @@ import { createSpace } from "@granum/core/backend";
 import { createBackend } from "./backend.js";
 import type { WebGPUOptions } from "./options.js";
 
-export { type BufferRange, type BufferViewOptions, bufferOf, deviceOf, flush, viewOfBuffer } from "./interop.js";
+export { type BufferRange, type BufferViewOptions, bufferOf, deviceOf, viewOfBuffer } from "./interop.js";
 export type { WebGPUOptions };
 export { createBackend };
 

@@ -37,24 +37,23 @@ export function deviceOf(space?: ExecutionSpace): GPUDevice {
   return memoryOf(backendOf(space).backend, "deviceOf").queue.device;
 }
 
-/** Submits the launches that a WebGPU space has batched, so that the program's next use of the queue comes after them. */
-export function flush(space?: ExecutionSpace): void {
-  memoryOf(backendOf(space).backend, "flush").queue.ready().commands.submit();
-}
-
 /**
  * The buffer that holds a view, for storage, vertex, index, uniform or indirect use, or for copies. It is the same until
- * the view is disposed of; do not destroy it. Each call also does what {@link flush} does.
+ * the view is disposed of; do not destroy it. From now on, work on the view is submitted as it is
+ * launched, so it is in order with the program's own use of the queue.
  */
 export function bufferOf<D extends DType, R extends number>(view: View<D, R>): BufferRange {
-  const { backend, block, byteOffset, bytes } = exposeBlock(view, "bufferOf's argument");
+  const { backend, block, byteOffset, bytes } = exposeBlock(view, "bufferOf");
   const memory = memoryOf(backend, "bufferOf");
   const { arena, offset } = memory.settle(block as DeviceBlock);
   memory.queue.commands.submit();
   return { buffer: arena.buffer, offset: offset + byteOffset, size: bytes };
 }
 
-/** A view on a buffer that has the usages STORAGE, COPY_SRC and COPY_DST. Disposing of the view leaves the buffer alone. */
+/**
+ * A view on a buffer that has the usages STORAGE, COPY_SRC and COPY_DST, and that goes on from the view's end to a
+ * multiple of 16 bytes. Disposing of the view leaves the buffer alone.
+ */
 export function viewOfBuffer<D extends DType, const E extends readonly number[]>(
   label: string,
   dtype: D,
@@ -79,9 +78,11 @@ export function viewOfBuffer<D extends DType, const E extends readonly number[]>
     const { size } = buffer;
     if (offset + bytes > size)
       refuse(`the view ends at byte ${offset + bytes}, and the buffer has ${size}. Check the extents and the dtype.`);
-    if (size < alignment || size % 4 !== 0 || size > memory.largestBlock) {
-      refuse(`its size is ${size}. Make it a multiple of 4, from ${alignment} to ${memory.largestBlock}.`);
-    }
+    const padded = offset + alignment * Math.max(1, Math.ceil(bytes / alignment));
+    if (padded > size)
+      refuse(`kernels read ${alignment} bytes at a time, so it needs ${padded}, and has ${size}. Pad it.`);
+    if (size % 4 !== 0 || size > memory.largestBlock)
+      refuse(`its size is ${size}. Make it a multiple of 4, and at most ${memory.largestBlock}.`);
     const home = { arena: memory.queue.pool.arenaOn(buffer), offset };
     const complaint = memory.tryOut(home.arena);
     if (complaint !== undefined) refuse(`it is destroyed, or not on deviceOf(space). WebGPU says: ${complaint}`);

@@ -83,9 +83,10 @@ export interface Exposed {
   readonly bytes: number;
 }
 
-/** The view's allocation then lives until `dispose`. `role` names the argument, for errors. */
-export function exposeBlock<D extends DType, R extends number>(view: View<D, R>, role: string): Exposed {
-  const window = windowOf(view, role);
+/** The view's allocation then lives until `dispose`. `caller` is named in errors. */
+export function exposeBlock<D extends DType, R extends number>(view: View<D, R>, caller: string): Exposed {
+  const window = windowOf(view, `${caller}'s argument`);
+  recording?.refuseWait(caller);
   checkSettled(window);
   const { allocation, element, extents, strides, byteOffset } = window;
   if (element.widened) throw narrowElements(window.label, window.space);

@@ -49,10 +49,6 @@ export class ActionList {
   readonly #ancestors: Places[] = [];
   readonly #users = new Map<Lease, { readonly all: Places; readonly writers: Places }>();
 
-  touches(lease: Lease): boolean {
-    return this.#users.has(lease);
-  }
-
   /** It comes after `parents`, and after any earlier action that it would race with. Gives its place. */
   add(action: KernelAction | HostAction, accesses: readonly Access[], parents: readonly number[]): number {
     const place = this.actions.length;

@@ -1,6 +1,7 @@
 // Graphs: work that is recorded once, with its dependencies, and submitted many times.
 import { GranumError } from "@granum/compiler";
 import { alreadyDone } from "../copy/deep-copy.js";
+import { liveLeases } from "../memory/allocation.js";
 import { checkOptions } from "../options.js";
 import { currentSpace } from "../spaces/defaults.js";
 import { Space } from "../spaces/space.js";
@@ -67,6 +68,8 @@ class Node implements GraphNode {
   then(step: () => unknown, rejected?: unknown): GraphNode {
     if (rejected !== undefined) refuse(this.draft, "A node is not a promise. Await graph.submit() instead.");
     return this.#extend(step, (recorder) => {
+      // So that the host's next access to any view comes to the recorder.
+      for (const lease of liveLeases) lease.open = undefined;
       const result = recordWith(recorder, step);
       // A recorded deepCopy gives this one, so a step may be no more than that call.
       if (result !== alreadyDone) refusePromise(this.draft, result, "A step");

@@ -93,10 +93,24 @@ export class Player {
     const done = this.#finish(pause);
     this.#last = done;
     space.submits.add(done);
+    let isAwaited = false;
     const forget = (): void => void space.submits.delete(done);
-    // A failure stays with the space until somebody has heard of it.
-    done.then(forget, ignore);
-    return onDemand(() => done.finally(forget).then(() => (space.isBusy ? space.wait() : undefined)));
+    done.then(forget, () => {
+      forget();
+      if (!isAwaited) this.#leaveFailure(done);
+    });
+    return onDemand(() => {
+      isAwaited = true;
+      space.borrowed.delete(done);
+      return done.then(() => (space.isBusy ? space.wait() : undefined));
+    });
+  }
+
+  /** Like a kernel's fault, it waits for the space's next promise, and any read of the graph's views is one. */
+  #leaveFailure(submit: Promise<void>): void {
+    const space = this.#space;
+    space.borrow(submit);
+    this.#noteUse(this.#accesses.filter(({ window }) => space.reaches(window.allocation.lease.arena)));
   }
 
   /** Submits that are under way still finish. */
@@ -184,9 +198,14 @@ export class Player {
       for (const { state, variant } of kernels) run(state, variant, space);
       return;
     }
+    this.#noteUse(accesses);
+    replay.submit();
+  }
+
+  #noteUse(accesses: readonly Access[]): void {
+    const space = this.#space;
     const ticket = space.enqueue();
     for (const { window, writes } of accesses) window.allocation.lease.usedBy(space, ticket, window, writes);
-    replay.submit();
   }
 
   #callHost(step: HostAction & { kind: "host" }): void {

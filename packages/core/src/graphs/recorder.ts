@@ -31,8 +31,6 @@ export class Recorder implements Recording {
 
   add(action: KernelAction | HostAction, accesses: readonly Access[]): undefined {
     this.ends = [this.list.add(action, accesses, this.ends)];
-    // So that the host's next access comes to `checkHostAccess`.
-    for (const { window } of accesses) window.allocation.lease.open = undefined;
   }
 
   launch(live: LaunchState, wanted: Space): undefined {
@@ -103,11 +101,9 @@ export class Recorder implements Recording {
     return this.temporaries.has(lease);
   }
 
-  checkHostAccess(window: Window): void {
-    const { lease } = window.allocation;
-    if (!this.list.touches(lease) && !this.madeViews.has(lease)) return;
+  refuseHostAccess(window: Window): never {
     const problem = "was touched by the host in a graph's step, which only records its work.";
-    throw viewError("space", window, `${problem} Do that in thenHost.`);
+    throw viewError("space", window, `${problem} Do that before the step, or in thenHost.`);
   }
 
   refuseWait(call: string): never {

@@ -19,7 +19,7 @@ export interface Recording {
   /** Asked at a dispose. True if this is a temporary of the step, which then lives as long as the graph. */
   keeps(lease: Lease): boolean;
   /** These two throw for what would happen too early. */
-  checkHostAccess(window: Window): void;
+  refuseHostAccess(window: Window): never;
   refuseWait(call: string): never;
 }
 

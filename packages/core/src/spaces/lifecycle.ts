@@ -83,7 +83,9 @@ async function stopSpaces(): Promise<void> {
   const closeNamed = closeNamedSpace;
   closeNamedSpace = undefined;
   setCurrentSpace(undefined);
-  const queues = [...runningSpaces].map((space) => space.closeQueue?.());
+  // Partitions first, since one may still be running kernels of its whole space.
+  const queues = [...runningSpaces].flatMap((space) => space.closeQueue?.() ?? []);
+  if (queues.length > 0) await Promise.allSettled(queues);
   const closing = [...queues, closeNamed?.(), serial.stop()?.close(), threads.stop()?.close()];
   for (const space of runningSpaces) space.stop();
   await Promise.all(closing);

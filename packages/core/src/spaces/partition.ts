@@ -4,7 +4,7 @@ import type { CompiledKernel, Queue } from "../backend/interface.js";
 import { WorkerQueue } from "../cpu/queue.js";
 import type { LaunchState } from "../patterns/launch.js";
 import { show } from "../text.js";
-import { allOf, type Running, runningSpaces, Space } from "./space.js";
+import { type Running, runningSpaces, Space } from "./space.js";
 import type { ExecutionSpace } from "./types.js";
 
 /** An in-order queue on part of a space. `finalize` closes those that are left. */
@@ -14,14 +14,13 @@ export interface Partition extends ExecutionSpace, AsyncDisposable {
 }
 
 const mostPartitions = 1024;
-const ignore = (): void => {};
 
 /** Debug runs a kernel at the call. Its fault waits for the next promise, as it would on any other partition. */
 function interpretLater(launch: LaunchState, variant: Variant<CompiledKernel>, space: Space): unknown {
   try {
     return space.whole.interpreter?.(launch, variant, space);
   } catch (error) {
-    (space as PartitionSpace).failWith(Promise.reject(error));
+    space.borrow(Promise.reject(error));
     return undefined;
   }
 }
@@ -29,8 +28,6 @@ function interpretLater(launch: LaunchState, variant: Variant<CompiledKernel>, s
 class PartitionSpace extends Space implements Partition {
   override readonly whole: Space;
   #opening: Running | undefined;
-  /** Work that is not the queue's own, whose failure goes to the next promise. */
-  #borrowed: Promise<void> | undefined;
   /** How far this queue has waited for each other one. */
   readonly #followed = new WeakMap<Space, number>();
 
@@ -49,26 +46,19 @@ class PartitionSpace extends Space implements Partition {
     throw new GranumError("space", `${problem} Make a new one with partitionSpace.`);
   }
 
-  failWith(work: Promise<void>): void {
-    this.#borrowed = this.#borrowed ? allOf([this.#borrowed, work]) : work;
-    this.#borrowed.catch(ignore);
-  }
-
-  protected override tracked<T>(work: Promise<T>): Promise<T> {
-    const borrowed = this.#borrowed;
-    this.#borrowed = undefined;
-    return super.tracked(borrowed ? allOf([borrowed, work]).then(() => work) : work);
+  /** Its work starts after all that the whole space has been given, and so may rest on any of that. */
+  override enqueue(): number {
+    if (this.whole.isBusy) this.follow(this.whole, this.whole.tickets);
+    return super.enqueue();
   }
 
   override follow(other: Space, ticket: number): void {
-    if (!(other instanceof PartitionSpace) || (this.#followed.get(other) ?? 0) >= ticket) return;
-    const { queue, backend } = other.running;
+    if ((this.#followed.get(other) ?? 0) >= ticket) return;
+    const { queue } = other.running;
     this.#followed.set(other, other.tickets);
     if (queue) this.running.queue?.follow(queue);
     // What this queue computes from the outputs of a kernel that faulted is no good either.
-    const done = other.tracked((queue ?? backend).fence());
-    other.failWith(done);
-    this.failWith(done);
+    this.borrow(other.lend());
   }
 
   async close(): Promise<void> {

@@ -68,11 +68,13 @@ export class Space implements ExecutionSpace {
   follow?(other: Space, ticket: number): void;
   /** Present on a partition, and for one whose work has finished. */
   closeQueue?(): Promise<void>;
-  /** Submits of graphs that have yet to queue all of their work, or to tell anyone that they failed. */
+  /** Submits of graphs that have yet to queue all of their work. */
   readonly submits = new Set<Promise<void>>();
   /** What to dispose of when the space stops. */
   readonly dependents = new Set<{ dispose(): void }>();
-  protected tickets = 0;
+  /** Work that is not the queue's own, whose failure goes to the next promise. */
+  readonly borrowed = new Set<Promise<void>>();
+  tickets = 0;
   #running: Running | undefined;
   /** Settles once every copy to the host so far has arrived. */
   #arrivals: Promise<unknown> | undefined;
@@ -139,11 +141,7 @@ export class Space implements ExecutionSpace {
   /** A fence that tools do not hear of. */
   waitForAll(): Promise<void> {
     if (this.submits.size === 0) return this.wait();
-    const submits = [...this.submits];
-    return allOf(submits).finally(() => {
-      for (const submit of submits) this.submits.delete(submit);
-      return this.wait();
-    });
+    return allOf([...this.submits]).finally(() => this.wait());
   }
 
   /** Waits for the work that has been queued. */
@@ -160,18 +158,38 @@ export class Space implements ExecutionSpace {
 
   /** `work` is a promise of the backend's. The result also waits for earlier copies to the host, to keep the order. */
   after<T>(work: Promise<T>): Promise<T> {
-    return this.tracked(work).catch(counted);
-  }
-
-  /** Like `after`, for a promise that does not go to the program. */
-  protected tracked<T>(work: Promise<T>): Promise<T> {
     const ticket = this.tickets;
     const arrivals = this.#arrivals;
-    return work.finally(() => {
+    const note = (): unknown => {
       this.finished = Math.max(this.finished, ticket);
       if (this.isBusy) atProgramEnd("drain", drain);
       return arrivals;
+    };
+    return this.#withBorrowed(work).finally(note).catch(counted);
+  }
+
+  /** Makes the next promise wait for `work`, and fail with it. */
+  borrow(work: Promise<void>): void {
+    this.borrowed.add(work);
+    work.then(() => this.borrowed.delete(work), ignore);
+  }
+
+  /** A fence for another queue. After a failure this space stays busy, until the program hears of it here too. */
+  lend(): Promise<void> {
+    const { queue, backend } = this.running;
+    const ticket = this.tickets;
+    const done = this.#withBorrowed((queue ?? backend).fence()).then(() => {
+      this.finished = Math.max(this.finished, ticket);
     });
+    this.borrow(done);
+    return done;
+  }
+
+  #withBorrowed<T>(work: Promise<T>): Promise<T> {
+    if (this.borrowed.size === 0) return work;
+    const all = allOf([...this.borrowed, work]);
+    this.borrowed.clear();
+    return all.then(() => work);
   }
 
   /** Like `after`, for a copy to the host: later promises wait for it. */
@@ -190,6 +208,7 @@ export class Space implements ExecutionSpace {
     for (const dependent of this.dependents) dependent.dispose();
     const running = this.#running;
     this.#running = undefined;
+    this.borrowed.clear();
     runningSpaces.delete(this);
     if (this.whole === this) running?.cache.clear();
     return running?.backend;

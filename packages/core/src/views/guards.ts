@@ -69,7 +69,7 @@ export function hostBytes(window: Window): DataView {
   }
   const user = busyOn(window);
   if (user) throw unfinishedWork(window, user);
-  recording?.checkHostAccess(window);
+  recording?.refuseHostAccess(window);
   const { buffer, byteOffset, byteLength } = memory.map(lease.block);
   const bytes = new DataView(buffer, byteOffset, byteLength);
   if (lease.ready) lease.open = bytes;

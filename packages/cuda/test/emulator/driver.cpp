@@ -211,7 +211,7 @@ int cuGraphAddKernelNode_v2(size_t* node, Graph* graph, const size_t* earlier, s
   return give(node, graph->size());
 }
 int cuGraphInstantiateWithFlags(Graph** executable, Graph* graph, size_t) { return liveGraphs++, give(executable, new Graph(*graph)); }
-int cuGraphLaunch(Graph* graph, Stream* stream) { return graphLaunches++, enqueue(stream, [=] { runGraph(*graph); }); }
+int cuGraphLaunch(Graph* graph, Stream* stream) { return graphLaunches++, enqueue(stream, [nodes = *graph] { runGraph(nodes); }); }
 int cuGraphDestroy(Graph* graph) { return liveGraphs--, delete graph, stickyError; }
 int cuGraphExecDestroy(Graph* graph) { return cuGraphDestroy(graph); }
 

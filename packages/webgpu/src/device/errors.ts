@@ -79,9 +79,9 @@ export class DeviceErrors extends FirstError {
     return this.#scopes;
   }
 
-  /** Throws the first error since the last call, if there was one: the device's, or else one of a partition's `faults`. */
-  throwFirst(faults?: FirstError): void {
-    const first = this.take() ?? faults?.take();
+  /** Throws the first error since the last call, if there was one: the device's, or else one of a queue's `faults`. */
+  throwFirst(faults: FirstError): void {
+    const first = [this.take(), faults.take()].find(Boolean);
     this.requireDevice();
     if (first) throw first;
   }

@@ -1,7 +1,7 @@
 // The space's one queue of work: when batches are submitted, and how their outcome reaches promises, in order.
 import { BufferPool } from "../memory/pool.js";
 import { Commands } from "./commands.js";
-import { DeviceErrors, type FirstError } from "./errors.js";
+import { DeviceErrors, FirstError } from "./errors.js";
 import { type Piece, Readback } from "./readback.js";
 import { Reports } from "./reports.js";
 import { KernelTimer } from "./timer.js";
@@ -12,6 +12,8 @@ const usualArgumentBytes = 512;
 
 export class Queue {
   readonly errors: DeviceErrors;
+  /** Those of the space's own kernels. Each partition has its own. */
+  readonly faults = new FirstError();
   readonly commands: Commands;
   readonly pool: BufferPool;
   readonly reports: Reports;
@@ -23,6 +25,7 @@ export class Queue {
   #collecting = 0;
   #scheduled = false;
   #keepsTogether = false;
+  #usesSharedBuffer = false;
 
   constructor(
     readonly device: GPUDevice,
@@ -31,7 +34,7 @@ export class Queue {
     this.errors = new DeviceErrors(device);
     this.commands = new Commands(device, this.errors, () => this.#flushSoon());
     this.pool = new BufferPool(device, this.commands, this.errors, memoryLimit);
-    this.reports = new Reports(device, this.commands, this.errors);
+    this.reports = new Reports(device, this.commands, this.faults);
     this.allReports.add(this.reports);
     this.timer = new KernelTimer(device, this.commands);
   }
@@ -53,11 +56,18 @@ export class Queue {
       work();
     } finally {
       this.#keepsTogether = false;
+      if (this.#usesSharedBuffer) this.submitShared();
     }
   }
 
+  /** Ends an operation on a buffer that the program has too, whose next use of the queue must come after it. */
+  submitShared(): void {
+    this.#usesSharedBuffer = this.#keepsTogether;
+    if (!this.#keepsTogether) this.commands.submit();
+  }
+
   /** Waits for all work so far, reading `piece` after it, and rejects with the first error that it raised. */
-  finish(piece?: Piece, faults?: FirstError): Promise<void> {
+  finish(piece?: Piece, faults = this.faults): Promise<void> {
     return this.#collect(piece, () => this.errors.throwFirst(faults));
   }
 

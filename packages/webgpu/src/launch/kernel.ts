@@ -58,7 +58,7 @@ export class WebGPUKernel implements CompiledKernel<DeviceBlock> {
     try {
       return this.#launch(launch, launch.queue as Lane | undefined);
     } finally {
-      this.context.memory.sendHome();
+      this.context.memory.endLaunch(launch.views, this.kernel.viewCount);
     }
   }
 

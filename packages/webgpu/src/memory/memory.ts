@@ -1,6 +1,6 @@
 // The WebGPU memory space. A block starts in a buffer of its own, and moves when a kernel needs it elsewhere.
 import { GranumError } from "@granum/compiler";
-import type { Block, Memory } from "@granum/core/backend";
+import type { Block, Launch, Memory } from "@granum/core/backend";
 import type { FirstError } from "../device/errors.js";
 import { anyUsage, storageUsage } from "../device/flags.js";
 import type { Queue } from "../device/queue.js";
@@ -69,6 +69,7 @@ export class DeviceMemory implements Memory<DeviceBlock> {
     if (source.length === 0) return;
     if (source.length <= smallWriteBytes) {
       this.#small.write(target.arena, start, source.length, source);
+      if (target.home) this.queue.submitShared();
       return;
     }
     commands.submit();
@@ -98,13 +99,14 @@ export class DeviceMemory implements Memory<DeviceBlock> {
     if (bytes === 0) return;
     if (to !== from) {
       commands.copy(to, target.offset + targetOffset, from, source.offset + sourceOffset, bytes);
-      return;
+    } else {
+      // WebGPU does not copy within a buffer.
+      const between = pool.acquire(bytes, storageUsage);
+      commands.copy(between.buffer, 0, from, source.offset + sourceOffset, bytes);
+      commands.copy(to, target.offset + targetOffset, between.buffer, 0, bytes);
+      pool.release(between);
     }
-    // WebGPU does not copy within a buffer.
-    const between = pool.acquire(bytes, storageUsage);
-    commands.copy(between.buffer, 0, from, source.offset + sourceOffset, bytes);
-    commands.copy(to, target.offset + targetOffset, between.buffer, 0, bytes);
-    pool.release(between);
+    if (target.home || source.home) this.queue.submitShared();
   }
 
   /** Gives the block a home, in a buffer of its own that suits every use. */
@@ -140,9 +142,11 @@ export class DeviceMemory implements Memory<DeviceBlock> {
     return complaint;
   }
 
-  /** Ends each launch. */
-  sendHome(): void {
-    if (this.#away.size === 0) return;
+  /** Ends each launch, whose views are the first `count` of these. */
+  endLaunch(views: Launch<DeviceBlock>["views"], count: number): void {
+    let isShared = false;
+    for (let place = 0; place < count; place++) isShared ||= views[place].allocation.block.home !== undefined;
+    if (!isShared) return;
     const { commands, pool } = this.queue;
     for (const [block, isWritten] of this.#away) {
       const { arena, offset, bytes, home = block } = block;
@@ -151,6 +155,7 @@ export class DeviceMemory implements Memory<DeviceBlock> {
       Object.assign(block, home);
     }
     this.#away.clear();
+    this.queue.submitShared();
   }
 
   /** Moves blocks into one new buffer that holds nothing else. Those without a home stay, so the next launch copies nothing. */

@@ -1,0 +1,18 @@
+// The conformance tests of partitions, graphs and pointers on the emulated driver, whose streams and graph nodes run as
+// late and as far out of order as CUDA allows.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { runNode } from "../../../test/support/programs.js";
+import { buildEmulator } from "./emulator/build.mjs";
+
+test("partitions, graphs and pointers work on an emulated driver", (context) => {
+  context.skip(process.platform !== "linux", "needs Linux");
+  const folder = mkdtempSync(join(tmpdir(), "granum-cuda-"));
+  context.onTestFinished(() => rmSync(folder, { recursive: true }));
+  const files = ["partitions", "graphs", "gpu-buffers"].map((name) => `test/conformance/${name}.test.ts`);
+  const command = ["node_modules/vitest/vitest.mjs", "run", "--maxWorkers", "1", ...files];
+  const { status, stdout, stderr } = runNode(command, { ...buildEmulator(folder), GRANUM_TEST_SPACES: "cuda" });
+  expect(status, stdout + stderr).toBe(0);
+});
