@@ -59,7 +59,7 @@ class Count {
   part(part: Part, times: number): void {
     if (times === 0) return;
     this.#flops += part.flops * times;
-    for (const access of part.accesses) this.#access(access, times);
+    for (const access of part.accesses) this.#access(access, part.accesses, times);
     for (const each of part.inner) {
       if (each.kind === "branch") this.part(this.#side(each), times);
       else if (weightOf(each.body) > 0) this.part(each.body, this.#turns(each, times));
@@ -79,18 +79,30 @@ class Count {
     return { loads, stores, bytes, flops: this.#flops, basis, caveats: [...this.#caveats], strided };
   }
 
-  #access({ buffer, loads, stores, across, along }: Access, times: number): void {
+  #access(access: Access, beside: readonly Access[], times: number): void {
+    const { buffer, loads, stores } = access;
     const key = `${buffer.view} ${buffer.byteOffset}`;
     const traffic = this.#traffic.get(key) ?? { buffer, loads: 0, stores: 0 };
     this.#traffic.set(key, traffic);
     if (loads) traffic.loads += times;
     if (stores) traffic.stores += times;
-    // A CPU does well if either the loop or the SIMD lanes walk through neighbours.
-    const strides = (this.gpu ? [across] : [across, along]).map((stride) => Math.abs(this.#number(stride) ?? 0));
-    const least = Math.min(...strides.filter((stride) => stride > 0));
-    if (least > 1 && Number.isFinite(least) && least * buffer.pitch >= wastefulBytes[this.gpu ? "gpu" : "cpu"]) {
-      this.#strided.set(this.frame.views[buffer.view].label, least * buffer.pitch);
+    const stride = this.gpu ? this.#stride(access.across) : this.#cpuStride(access, beside);
+    if (stride > 1 && stride * buffer.pitch >= wastefulBytes[this.gpu ? "gpu" : "cpu"]) {
+      this.#strided.set(this.frame.views[buffer.view].label, stride * buffer.pitch);
     }
+  }
+
+  /** In elements, and 0 where it is not known. */
+  #stride(expr: Expr | undefined): number {
+    return Math.abs(this.#number(expr) ?? 0);
+  }
+
+  /** A CPU does well if the loop or the SIMD lanes walk through neighbours, or if each iteration uses what it fetches. */
+  #cpuStride(access: Access, beside: readonly Access[]): number {
+    const [across, along] = [this.#stride(access.across), this.#stride(access.along)];
+    const stride = access.looped && across > 0 ? Math.min(across, along) : along;
+    const alike = beside.filter(({ buffer, stores }) => buffer.view === access.buffer.view && stores === access.stores);
+    return alike.length >= stride ? 0 : stride;
   }
 
   #side({ condition, sides }: Branch): Part {

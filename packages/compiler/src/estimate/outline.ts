@@ -13,6 +13,8 @@ export interface Access {
   /** Elements from one access to the next, where that is fixed: across parallel iterations, and in the nearest loop. */
   readonly across: Expr | undefined;
   readonly along: Expr | undefined;
+  /** Whether a loop lies between it and the nearest pattern. */
+  readonly looped: boolean;
 }
 
 export interface Dimension {
@@ -147,13 +149,14 @@ class Outliner {
     return repeat;
   }
 
-  #access(statement: Load | Store | Atomic, { part, across, along }: Place): void {
+  #access(statement: Load | Store | Atomic, { part, across, along, exits }: Place): void {
     const { buffer, index } = statement;
     if (buffer.kind !== "view") return;
     if (statement.kind === "load") this.#loadedFrom.set(statement.result, buffer.view);
     const action = statement.kind === "atomic" ? statement.op : statement.kind;
     const strides = { across: this.#stride(index, across), along: this.#stride(index, along) };
-    part.accesses.push({ buffer, loads: action !== "store", stores: action !== "load", ...strides });
+    const looped = exits.some(({ loop }) => loop);
+    part.accesses.push({ buffer, loads: action !== "store", stores: action !== "load", ...strides, looped });
   }
 
   #stride(index: Expr, variable: Value | undefined): Expr | undefined {
