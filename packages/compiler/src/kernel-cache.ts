@@ -153,6 +153,7 @@ export class KernelCache<Compiled> {
     const lowered = lowerNumbers(entry.source, frame.values, assume);
     const kernel = optimise(lowered.kernel);
     const variant = {
+      site,
       kernel,
       holds: lowered.holds,
       writes: writtenViews(kernel),

@@ -60,6 +60,27 @@ describe("the estimate", () => {
     expect(found).toMatchObject([gemv, gemv]);
   });
 
+  test("calls a CPU's access strided only where fetches are wasted", async () => {
+    const [A, B] = [0, 1].map(() => view("A", f64, [40, 8], { layout: "right" }));
+    const found = await estimatesOf(() => {
+      parallelFor("one column", 40, (i) => {
+        A[i][2] = 1;
+      });
+      parallelFor("down columns", 8, (j) => {
+        for (let i = 0; i < 40; i++) A[i][(3 * j) % 8] += 1;
+      });
+      parallelFor("whole rows", 40, (i) => {
+        for (let j = 0; j < 8; j++) A[i][j] = j;
+      });
+      parallelFor("append to rows", 40, (i) => {
+        let count = 0;
+        for (let j = 0; j < B.extent(1); j++) if (B[i][j] > 0) A[i][count++] = j;
+      });
+    });
+    const strided = [{ view: "A", bytes: 64 }];
+    expect(found.map((each) => each.strided)).toEqual([strided, strided, [], []]);
+  });
+
   test("takes the rows of a sparse matrix to cover its entries, and admits a loop that it cannot count", async () => {
     const [rowMap, values] = [viewFrom("rowMap", i32, [0, 4, 4, 11]), view("values", f64, [11])];
     const found = await estimatesOf(async () => {
@@ -137,11 +158,19 @@ describe("the advice", () => {
       parallelFor("append", 50, (i) => {
         x[next.atomicAdd(0, 1)] = i;
       });
-    expect((await adviceOn(work, () => 1e-3)).text).toMatch(/"append" \[not-vectorised\].*atomic/);
+    expect((await adviceOn(work, () => 1e-3)).text).toMatch(/"append" \[not-vectorised\].*atomic.*parallelScan/);
   });
 
   test("finds repeated compiles", async () => {
     const work = () => Promise.all([2, 3, 4, 5, 6].map((k) => parallelReduce("again", 9, (i) => i * constant(k))));
     expect((await adviceOn(work, () => 1e-3)).text).toMatch(/"again" \[repeated-compiles\] It was compiled 5 times/);
+  });
+
+  test("does not take different kernels under one label for repeated compiles", async () => {
+    const bodies = [(i) => i + 1, (i) => i * 2, (i) => i - 3, (i) => i * i, (i) => i % 5];
+    const work = () => Promise.all(bodies.map((body) => parallelReduce("shared", 9, body)));
+    const { kinds, kernels } = await adviceOn(work, () => 1e-3);
+    expect(kernels).toMatchObject([{ compiles: 5, recompiles: 0 }]);
+    expect(kinds).not.toContain("repeated-compiles");
   });
 });

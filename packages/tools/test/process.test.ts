@@ -36,7 +36,7 @@ function expectReports(name, stderr) {
   expect(callsIn(`${name}.json`)).toMatchObject({ first: 4, second: 2 });
   const trace = readJson(join(cwd, `${name}.trace.json`));
   expect(tracksOf(trace).Threads.length).toBeGreaterThanOrEqual(6);
-  expect(trace.traceEvents.filter((event) => event.name === "main").map(({ ph }) => ph)).toEqual(["b", "e"]);
+  expect(tracksOf(trace).Regions).toMatchObject([{ name: "main" }]);
 }
 
 test.each([

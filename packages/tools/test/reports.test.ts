@@ -81,6 +81,25 @@ test("the trace and the log stream to their files", async () => {
   expect(readFileSync(log, "utf8")).not.toMatch(controls);
 });
 
+test("a trace's regions nest on each track, however their tasks overlap", async () => {
+  const trace = tools.chromeTrace();
+  const task = (k) => region(`task ${k}`, () => region("step", () => pause(1 + ((7 * k) % 5))));
+  await under([trace], async () => {
+    await region("all", () => Promise.all(Array.from({ length: 20 }, (_, k) => task(k))));
+    await region("outlived", () => ({ child: region("child", pause) })).child;
+  });
+  const tracks = tracksOf(trace.report());
+  expect(tracks.Regions.map(({ name }) => name)).toEqual(["step", "task 0", "all", "child"]);
+  expect(tracks["Regions 2"].map(({ name }) => name)).toEqual(["step", "task 1"]);
+  for (const [inner, outer] of Object.values(tracks).filter((events) => events.length > 1)) {
+    expect(inner.ts).toBeGreaterThanOrEqual(outer.ts);
+    expect(inner.ts + inner.dur).toBeLessThanOrEqual(outer.ts + outer.dur);
+  }
+  const begun = trace.report().traceEvents.filter(({ cat, ph }) => cat === "region" && ph !== "e");
+  expect(begun).toHaveLength(43);
+  expect(begun.find(({ name }) => name === "outlived").ph).toBe("b");
+});
+
 test("labels that are names of an object's members are labels", async () => {
   const timer = tools.kernelTimer();
   await under([timer], async () => [await labelEverything("__proto__"), await labelEverything("constructor")]);

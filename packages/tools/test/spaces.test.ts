@@ -1,12 +1,15 @@
 // Every tool, on every space.
 import { dualView } from "@granum/containers";
 import {
+  createGraph,
   defaultSpace,
   f32,
+  fence,
   i32,
   mark,
   parallelFor,
   parallelReduce,
+  partitionSpace,
   profilingSection,
   rangePolicy,
   region,
@@ -51,6 +54,10 @@ function program() {
   });
 }
 
+function expectInOrder(events) {
+  for (let k = 1; k < events.length; k++) expect(events[k].ts).toBeGreaterThan(events[k - 1].ts + events[k - 1].dur);
+}
+
 onEverySpace("the tools", (space) => {
   it("the timer counts calls and compiles, and sums the times that the hooks give", async () => {
     const [timer, times] = [kernelTimer(), []];
@@ -80,6 +87,26 @@ onEverySpace("the tools", (space) => {
         expect(fences).toEqual([]);
       });
       expect(ended.filter((seconds) => seconds > 0).length).toBe(21);
+    });
+
+  if (space.gpu)
+    it("the device's times are in seconds: a long kernel fills much of the wait for it, and no more", async () => {
+      const turns = space.size(400_000, 20_000);
+      using x = view("x", f32, [n]);
+      const churn = () =>
+        parallelFor("churn", n, (i) => {
+          let value = x[i];
+          for (let turn = 0; turn < turns; turn++) value = 0.5 * value + 1.5;
+          x[i] = value;
+        });
+      churn();
+      await fence();
+      const timer = kernelTimer();
+      await under([timer], churn);
+      const { seconds, wallSeconds } = timer.report();
+      // A wrong unit is out by a factor of 1000.
+      expect(seconds).toBeGreaterThan(wallSeconds / 500);
+      expect(seconds).toBeLessThan(wallSeconds);
     });
 
   it("the logger tells each event in order", async () => {
@@ -171,22 +198,50 @@ onEverySpace("the tools", (space) => {
     const own = ["fill", "fill", "fill", "sum"];
     if (space.name === "serial") expect(names("Serial")).toEqual([...own, "aside"]);
     else expect([names(defaultSpace().name), names("Serial")]).toEqual([own, ["aside"]]);
-    for (const events of Object.values(tracks)) {
-      for (let k = 1; k < events.length; k++)
-        expect(events[k].ts).toBeGreaterThan(events[k - 1].ts + events[k - 1].dur);
-    }
+    expectInOrder(tracks[defaultSpace().name]);
+    expect(names("Regions")).toEqual(["step", "step", "step", "solve"]);
     const phases = (name) =>
       trace
         .report()
         .traceEvents.filter((each) => each.name === name)
         .map(({ ph }) => ph)
         .join("");
-    expect(["step", "x to array", "filled", defaultSpace().memory.name].map(phases)).toEqual([
-      "bebebe",
-      "be",
-      "i",
-      "CC",
-    ]);
+    expect(["step", "x to array", "filled", defaultSpace().memory.name].map(phases)).toEqual(["XXX", "X", "i", "CC"]);
+  });
+
+  it("each partition has its own track, and is set against the ceilings of the whole", async () => {
+    const { name, description } = defaultSpace();
+    const ceilings = [{ space: name, description, bytesPerSecond: 1e9, flopsPerSecond: { f32: 1e9, f64: 1e9 } }];
+    const [trace, advice] = [chromeTrace(), advisor({ ceilings })];
+    const parts = partitionSpace(defaultSpace(), [1, 1]);
+    const work = async (part, place) => {
+      using x = view("x", f32, [n]);
+      for (let k = 0; k < 2 + place; k++) {
+        parallelFor("part", rangePolicy(0, n, { space: part }), (i) => {
+          x[i] += 0.5;
+        });
+      }
+      await part.close();
+    };
+    await under([trace, advice], () => Promise.all(parts.map(work)));
+    const tracks = tracksOf(trace.report());
+    expect(parts.map((part) => tracks[part.name].length)).toEqual([2, 3]);
+    for (const part of parts) expectInOrder(tracks[part.name]);
+    expect(advice.report().kernels).toMatchObject([{ space: name, calls: 5, compiles: 1, bound: "memory" }]);
+  });
+
+  it("a graph's kernel is compiled as it is recorded, and timed at each submit", async () => {
+    const timer = kernelTimer();
+    using x = view("x", f32, [n]);
+    const node = () =>
+      parallelFor("node", n, (i) => {
+        x[i] -= 0.5;
+      });
+    await under([timer], async () => {
+      using graph = createGraph("graph", (root) => root.then(node));
+      for (let k = 0; k < 3; k++) await graph.submit();
+    });
+    expect(timer.report().kernels).toMatchObject([{ label: "node", calls: 3, compiles: 1 }]);
   });
 
   it("a filter and a sampler narrow what one tool sees, and no other", async () => {

@@ -1,6 +1,7 @@
 // What a launch asks of the compiler, and what it gets back.
 import type { Kernel } from "../ir/kernel.js";
 import type { FloatType } from "../ir/types.js";
+import type { FunctionSite } from "../source.js";
 import type { AnyFunction, ReducerShape, ViewRecord } from "./protocol.js";
 
 /** One call of a pattern. The caller may reuse the object: nothing keeps it. */
@@ -37,6 +38,8 @@ export interface Frame<Allocation extends object = object> {
 
 /** A kernel on machine types that is right for the launch at hand. */
 export interface Variant<Compiled> {
+  /** The function that it was compiled from. */
+  readonly site: FunctionSite;
   readonly kernel: Kernel;
   /** For each of the frame's views, whether the kernel may write to it. */
   readonly writes: readonly boolean[];

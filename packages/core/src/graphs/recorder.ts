@@ -1,4 +1,5 @@
 // Turns what a graph's steps launch and copy into actions. Work inside the graph's space all becomes kernels.
+
 import { GranumError } from "@granum/compiler";
 import type { CompiledKernel } from "../backend/interface.js";
 import { repeated } from "../copy/arrays.js";
@@ -9,6 +10,7 @@ import { fromHost, type Progress } from "../copy/routes.js";
 import { layoutOf } from "../dtypes/layout.js";
 import { allocateUnlisted, type Lease } from "../memory/allocation.js";
 import { LaunchState } from "../patterns/launch.js";
+import { prepareWatched } from "../patterns/watched.js";
 import { extraHolders, type Space } from "../spaces/space.js";
 import { type Box, denseStrides, orderOf, sizeOf } from "../views/box.js";
 import { checkReachable } from "../views/guards.js";
@@ -43,7 +45,7 @@ export class Recorder implements Recording {
       const fix = "Give { into: view }, with a view of rank 0.";
       throw new GranumError("argument", `A graph has no promise to give its result to. ${fix}`);
     }
-    const variant = recordWith(undefined, () => space.running.cache.prepare(live, live));
+    const variant = recordWith(undefined, () => prepareWatched(live, space));
     const { kernel, compiled, writes } = variant;
     const views = live.views.slice(0, kernel.viewCount);
     for (const window of views) checkReachable(window, space);

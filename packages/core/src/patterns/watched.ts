@@ -14,6 +14,7 @@ import { tuneLaunch } from "./tuned.js";
 type Prepared = Variant<CompiledKernel>;
 
 const now = (): number => performance.now() / 1000;
+const functionIds = new WeakMap<Prepared["site"], number>();
 const reports = new WeakMap<Prepared, KernelReport>();
 
 class Details implements LaunchDetails {
@@ -50,14 +51,17 @@ class Details implements LaunchDetails {
   }
 }
 
-function prepare(state: LaunchState, space: Space, audience: readonly Tool[]): Prepared {
-  const { compiles } = space;
+/** Finds the launch's compiled kernel, and tells the tools if it had to be made. */
+export function prepareWatched(state: LaunchState, queue: Space, audience = listeners()): Prepared {
+  const { compiles } = queue.whole;
   const start = now();
-  const variant = space.running.cache.prepare(state, state);
-  if (space.compiles !== compiles) {
-    const event = { label: state.label, space: space.name, region: currentRegion(), start, seconds: now() - start };
-    emit("compile", event, audience);
-  }
+  const variant = queue.running.cache.prepare(state, state);
+  if (queue.whole.compiles === compiles) return variant;
+  const seconds = now() - start;
+  const functionId = functionIds.get(variant.site) ?? nextEventId();
+  functionIds.set(variant.site, functionId);
+  const event = { label: state.label, space: queue.name, queue, functionId, region: currentRegion(), start, seconds };
+  emit("compile", event, audience);
   return variant;
 }
 
@@ -74,14 +78,14 @@ export function runWatched(state: LaunchState, queue: Space, recorded?: Prepared
   let trial = !recorded && audience.some(isTuner) ? tuneLaunch(state, queue, audience) : undefined;
   let variant: Prepared;
   try {
-    variant = recorded ?? prepare(state, queue, all);
+    variant = recorded ?? prepareWatched(state, queue, all);
   } catch (error) {
     if (!trial) throw error;
     // A candidate that the device refuses must not fail the program.
     trial.measured?.(Number.POSITIVE_INFINITY);
     trial.undo();
     trial = undefined;
-    variant = prepare(state, queue, all);
+    variant = prepareWatched(state, queue, all);
   }
   const { precision } = variant.kernel;
   const measured = trial?.measured;

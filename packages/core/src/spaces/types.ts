@@ -10,6 +10,8 @@ export interface MemorySpace {
 /** Where kernels run. Work on one space runs in order. */
 export interface ExecutionSpace {
   readonly name: string;
+  /** The space that this one is a partition of, or else itself. */
+  readonly whole: ExecutionSpace;
   /** One line on the device. */
   readonly description: string;
   readonly memory: MemorySpace;

@@ -91,6 +91,9 @@ export interface Timing {
 export interface CompileEvent extends Timing {
   readonly label: string;
   readonly space: string;
+  readonly queue: ExecutionSpace;
+  /** The same for all compiles of one function in the source, whatever their labels. */
+  readonly functionId: number;
   readonly region: Region | undefined;
 }
 

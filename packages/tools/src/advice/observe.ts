@@ -2,7 +2,7 @@
 import type { ExecutionSpace, KernelReport, Tool, WorkEstimate } from "@granum/core";
 import { Tally } from "../support/tally.js";
 
-/** All launches of one label on one space. The counts are sums over them. */
+/** All launches of one label on one space and its partitions. The counts are sums over them. */
 export interface KernelWork {
   label: string;
   space: string;
@@ -15,6 +15,8 @@ export interface KernelWork {
   bytes: number;
   flops: number;
   compiles: number;
+  /** Those of a function that had been compiled under this label before. */
+  recompiles: number;
   compileSeconds: number;
   /** The weakest among the launches. */
   basis: WorkEstimate["basis"];
@@ -47,6 +49,7 @@ export const shortSeconds = ({ capabilities }: SpaceFacts): number => (capabilit
 
 const bases = ["counted", "assumed", "partial"];
 const mostRemarks = 16;
+const mostFunctions = 64;
 /** Within the host, a smaller copy is a convergence test or the like, and costs next to nothing. */
 const leastArrayBytes = 1024;
 
@@ -60,10 +63,28 @@ function learn(kernel: KernelWork, { basis, caveats, strided }: WorkEstimate): v
   kernel.strided = [...kernel.strided, ...fresh].slice(0, mostRemarks);
 }
 
+interface KernelEntry {
+  readonly work: KernelWork;
+  readonly functionIds: number[];
+  /** Those of the last launch. */
+  estimate?: WorkEstimate;
+  report?: KernelReport;
+}
+
 export function observer(): { hooks: Tool; observations(): Observations } {
-  const kernels = new Tally<{ work: KernelWork; estimate?: WorkEstimate; report?: KernelReport }>((label, space) => {
-    const sums = { calls: 0, shortCalls: 0, seconds: 0, bytes: 0, flops: 0, compiles: 0, compileSeconds: 0 };
-    return { work: { label, space, precision: "f64", ...sums, basis: "counted", caveats: [], strided: [], notes: [] } };
+  const kernels = new Tally<KernelEntry>((label, space) => {
+    const sums = {
+      calls: 0,
+      shortCalls: 0,
+      seconds: 0,
+      bytes: 0,
+      flops: 0,
+      compiles: 0,
+      recompiles: 0,
+      compileSeconds: 0,
+    };
+    const remarks = { caveats: [], strided: [], notes: [] };
+    return { work: { label, space, precision: "f64", ...sums, basis: "counted", ...remarks }, functionIds: [] };
   });
   const copies = new Tally((label) => ({
     total: { label, calls: 0, bytes: 0, seconds: 0, betweenKernels: 0 },
@@ -75,7 +96,8 @@ export function observer(): { hooks: Tool; observations(): Observations } {
   let launches = 0;
 
   const hooks: Tool = {
-    beginKernel({ id, label, space, queue, precision }, details) {
+    beginKernel({ id, label, queue, precision }, details) {
+      const space = queue.whole.name;
       const entry = kernels.at(label, space);
       const estimate = details.estimate();
       if (estimate !== entry.estimate) {
@@ -88,10 +110,11 @@ export function observer(): { hooks: Tool; observations(): Observations } {
       running.set(id, estimate);
       launches++;
       if (spaces.has(space)) return;
-      const { name, description, concurrency, capabilities } = queue;
+      const { name, description, concurrency, capabilities } = queue.whole;
       spaces.set(space, { name, description, concurrency, capabilities });
     },
-    endKernel({ id, label, space, seconds }) {
+    endKernel({ id, label, queue, seconds }) {
+      const space = queue.whole.name;
       const { work } = kernels.at(label, space);
       const estimate = running.get(id);
       running.delete(id);
@@ -102,8 +125,10 @@ export function observer(): { hooks: Tool; observations(): Observations } {
       work.bytes += estimate?.bytes ?? 0;
       work.flops += estimate?.flops ?? 0;
     },
-    compile({ label, space, seconds }) {
-      const { work } = kernels.at(label, space);
+    compile({ label, queue, functionId, seconds }) {
+      const { work, functionIds } = kernels.at(label, queue.whole.name);
+      if (functionIds.includes(functionId)) work.recompiles++;
+      else if (functionIds.length < mostFunctions) functionIds.push(functionId);
       work.compiles++;
       work.compileSeconds += seconds;
     },

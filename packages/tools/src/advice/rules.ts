@@ -33,7 +33,7 @@ export interface Advice {
 const leastShare = 0.01;
 const manyLaunches = 100;
 const manyCopies = 10;
-const manyCompiles = 5;
+const manyRecompiles = 4;
 const nearCeiling = 0.7;
 
 type Rule = (kernel: KernelRates, space: SpaceFacts["capabilities"]) => string | undefined;
@@ -41,6 +41,19 @@ type Rule = (kernel: KernelRates, space: SpaceFacts["capabilities"]) => string |
 /** A guess can inflate the arithmetic without limit, but not the bytes, as no view counts for more than its size. */
 const isAtCeiling = ({ ofCeiling = 0, basis, bound }: KernelRates): boolean =>
   ofCeiling >= nearCeiling && (basis === "counted" || (basis === "assumed" && bound === "memory"));
+
+/** What to try for each of the compiler's reasons that a program can remove. */
+const vectorFixes: readonly (readonly [reason: RegExp, fix: string])[] = [
+  [/differ in length/, "Pad them to one length, or make the inner loop a team's nested pattern."],
+  [/neighbouring elements/, "Lay the views out so that the parallel index runs along their unit stride."],
+  [/atomic/, "If it hands out places in a list, use parallelScan."],
+  [/too large|maths functions/, "Split it into smaller kernels."],
+];
+
+function withFix(reason: string): string {
+  const fix = vectorFixes.find(([pattern]) => pattern.test(reason));
+  return `${reason[0].toUpperCase()}${reason.slice(1)}.${fix ? ` ${fix[1]}` : ""}`;
+}
 
 const codeRules: Partial<Record<Advice["kind"], Rule>> = {
   uncoalesced({ strided }, { gpu }) {
@@ -51,9 +64,7 @@ const codeRules: Partial<Record<Advice["kind"], Rule>> = {
   },
   "not-vectorised"(kernel, { gpu }) {
     const reasons = kernel.notes.filter((note) => /not vectorised/i.test(note));
-    return gpu || reasons.length === 0 || isAtCeiling(kernel)
-      ? undefined
-      : reasons.map((reason) => `${reason[0].toUpperCase()}${reason.slice(1)}.`).join(" ");
+    return gpu || reasons.length === 0 || isAtCeiling(kernel) ? undefined : reasons.map(withFix).join(" ");
   },
   "emulated-f64"({ precision, flops, space }, { nativeF64 }) {
     if (nativeF64 || precision !== "f64" || flops === 0) return undefined;
@@ -79,10 +90,10 @@ function launchAdvice({ label, calls, shortCalls }: KernelRates, space: SpaceFac
   return [{ kind: "launch-bound", label, seconds, text }];
 }
 
-function compileAdvice({ label, compiles, compileSeconds }: KernelRates): Advice[] {
-  if (compiles < manyCompiles) return [];
+function compileAdvice({ label, compiles, recompiles, compileSeconds }: KernelRates): Advice[] {
+  if (recompiles < manyRecompiles) return [];
   const causes =
-    "A captured string, boolean or function, a number in constant(), a scratch size or a policy's option may keep changing, or several kernels share this label.";
+    "A captured string, boolean or function, a number in constant(), a scratch size or a policy's option may keep changing.";
   const text = `It was compiled ${compiles} times, which took ${duration(compileSeconds)}. ${causes} Capture what varies as a plain number.`;
   return [{ kind: "repeated-compiles", label, seconds: compileSeconds, text }];
 }

@@ -13,10 +13,14 @@ export interface NvtxOptions {
 }
 
 function usualLibraries(): string[] {
-  const toolkit = process.env.CUDA_PATH ?? process.env.CUDA_HOME ?? "/usr/local/cuda";
+  const { CUDA_PATH, CUDA_HOME, CONDA_PREFIX } = process.env;
+  const toolkits = [CUDA_PATH, CUDA_HOME, CONDA_PREFIX, "/usr/local/cuda", "/opt/cuda"].flatMap((root) => root || []);
   const isWindows = process.platform === "win32";
   const names = isWindows ? ["nvtx3interop.dll", "nvToolsExt64_1.dll"] : ["libnvtx3interop.so.1", "libnvToolsExt.so.1"];
-  return names.flatMap((name) => [name, join(toolkit, isWindows ? "bin" : "lib64", name)]);
+  const folders = toolkits.flatMap((root) =>
+    (isWindows ? ["bin"] : ["lib64", "lib"]).map((inside) => join(root, inside)),
+  );
+  return ["", ...new Set(folders)].flatMap((folder) => names.map((name) => join(folder, name)));
 }
 
 function load(paths: readonly string[]): LibraryHandle {

@@ -57,14 +57,14 @@ function traceHooks(write: (event: TraceEvent) => void): Tool {
     tracks.set(name, tid);
     return tid;
   }
-  function span({ kind: cat, label: name, track, start, seconds, details: args }: Span): void {
+  function span({ kind: cat, label: name, track, nests, start, seconds, details: args }: Span): void {
     const ts = microseconds(start);
-    if (cat === "kernel" || cat === "compile") {
+    if (nests) {
       const dur = Math.max(0, nanoseconds(start + seconds) - nanoseconds(start) - 1) / 1e3;
       write({ name, cat, ph: "X", pid, tid: trackId(track), ts, dur, args });
       return;
     }
-    // These may overlap without nesting, which only async events can.
+    // Only async events may overlap without nesting.
     const id = ++lastId;
     write({ name, cat, ph: "b", pid, tid: 0, id, ts, args });
     write({ name, cat, ph: "e", pid, tid: 0, id, ts: microseconds(start + seconds) });

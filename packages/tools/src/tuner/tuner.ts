@@ -83,7 +83,9 @@ export function tuner(options: TunerOptions = {}): ReportingTool<TunerReport> {
     let device = devices.get(queue);
     if (device === undefined) {
       const processor = queue.capabilities.gpu ? "" : ` on ${platform.processor()}`;
-      device = `${queue.name}: ${queue.description}${processor}`;
+      // A partition's name depends on how many were made before it, so its size stands for it.
+      const part = queue.concurrency === queue.whole.concurrency ? "" : `, a partition of ${queue.concurrency}`;
+      device = `${queue.whole.name}: ${queue.description}${processor}${part}`;
       devices.set(queue, device);
     }
     return device;

@@ -23,6 +23,8 @@ const leading = [...new Set(profile.kernels.map(({ label }) => label))].slice(0,
 
 const colourOf = (label: string): string => palette[leading.indexOf(label)] ?? grey;
 const short = (value: number): string => String(Number(value.toPrecision(3)));
+const duration = (seconds: number): string =>
+  seconds >= 1 ? `${short(seconds)} s` : seconds >= 1e-3 ? `${short(seconds * 1e3)} ms` : `${short(seconds * 1e6)} us`;
 const clipped = (label: string, length: number): string =>
   label.length > length ? `${label.slice(0, length - 1)}…` : label;
 
@@ -70,7 +72,7 @@ function table({ heads, rows, shares }: TextTable, colour = (_label: string): st
 
 function advice(): HTMLElement {
   const items = profile.advice.slice(0, mostAdvice).map(({ kind, label, seconds, text }) => {
-    const title = [element("strong", label), element("span", kind), element("small", `${short(seconds * 1e3)} ms`)];
+    const title = [element("strong", label), element("span", kind), element("small", duration(seconds))];
     const item = element("li", ...title, element("p", text));
     item.className = kind;
     return item;
@@ -86,31 +88,40 @@ function colourKey(labels: readonly string[]): Node[] {
 
 function timelinePlot(from: number, to: number): ReturnType<typeof Plot.plot> {
   const ordered = profile.bars.toSorted(
-    (a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind) || a.track.localeCompare(b.track),
+    (a, b) =>
+      kinds.indexOf(a.kind) - kinds.indexOf(b.kind) ||
+      a.track.localeCompare(b.track, "en", { numeric: true }) ||
+      a.level - b.level,
   );
-  const tracks = [...new Set(ordered.map(({ track }) => track))];
+  const row = ({ level, track }: Bar): string => `${level} ${track}`;
+  const rows = new Map(ordered.map((bar) => [row(bar), bar.level === 0 ? bar.track : ""]));
   const pixel = (to - from) / width;
   const bars = ordered.filter((bar) => bar.end >= from && bar.start <= to);
   const [left, right] = [(bar: Bar): number => Math.max(from, bar.start), (bar: Bar): number => Math.min(to, bar.end)];
   const room = (bar: Bar): number => Math.floor((right(bar) - left(bar)) / pixel / 8);
   const title = ({ label, count, seconds }: Bar): string =>
-    `${label}${count > 1 ? ` and ${count - 1} more` : ""}\n${short(seconds * 1e3)} ms`;
+    `${label}${count > 1 ? ` and ${count - 1} more` : ""}\n${duration(seconds)}`;
   const fill = ({ kind, label }: Bar): string =>
     kind === "kernel" ? colourOf(label) : kind === "region" ? "#c8d7f0" : "#c4c8ce";
-  const place = { x1: left, x2: (bar: Bar) => Math.max(right(bar), left(bar) + pixel), y: "track" };
+  const place = { x1: left, x2: (bar: Bar) => Math.max(right(bar), left(bar) + pixel), y: row };
   const marks = profile.marks.filter(({ time }) => time >= from && time <= to);
   const roomy = marks.filter(({ time }, place) => place === 0 || time - marks[place - 1].time > 120 * pixel);
   return Plot.plot({
     ...frame,
-    height: 70 + 30 * tracks.length,
+    height: 70 + 26 * rows.size,
     x: { domain: [from, to], label: "seconds", grid: true },
-    y: { domain: tracks, label: null },
+    y: { domain: [...rows.keys()], tickFormat: (key) => rows.get(key), tickSize: 0, label: null },
     color: { type: "identity" },
     marks: [
       Plot.barX(bars, { ...place, fill }),
+      // A gap sets wide neighbours of one colour apart.
+      Plot.tickX(
+        bars.filter((bar) => room(bar) >= 1),
+        { x: "end", y: row, stroke: "white", clip: true },
+      ),
       Plot.text(
         bars.filter((bar) => room(bar) >= 4),
-        { x: left, y: "track", text: (bar) => clipped(bar.label, room(bar)), textAnchor: "start", dx: 3 },
+        { x: left, y: row, text: (bar) => clipped(bar.label, room(bar)), textAnchor: "start", dx: 3 },
       ),
       Plot.ruleX(marks, { x: "time", stroke: "#cf222e", strokeDasharray: "3 2" }),
       Plot.text(roomy, {
@@ -179,7 +190,27 @@ function memoryPlot(): Node {
   });
 }
 
+interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+/** Right is 1 and left -1. Earlier dots choose first, and one with no room gets 0: the key and the tip name it. */
+function sidesForNames(dots: readonly Point[], names: readonly string[]): number[] {
+  const taken = dots.map(({ x, y }) => ({ from: x - 6, to: x + 6, y }));
+  return dots.map(({ x, y }, place) => {
+    for (const side of [1, -1]) {
+      const [from, to] = [x + 10 * side, x + (10 + 7 * names[place].length) * side].sort((a, b) => a - b);
+      if (from < 0 || taken.some((other) => other.from < to && other.to > from && Math.abs(other.y - y) < 12)) continue;
+      taken.push({ from, to, y });
+      return side;
+    }
+    return 0;
+  });
+}
+
 function roofline({ space, bytesPerSecond, flopsPerSecond }: Ceilings): HTMLElement {
+  const height = 400;
   const ran = profile.kernels.filter((each) => each.space === space);
   const total = ran.reduce((sum, { seconds }) => sum + seconds, 0);
   const dots = ran
@@ -198,17 +229,12 @@ function roofline({ space, bytesPerSecond, flopsPerSecond }: Ceilings): HTMLElem
   );
   const heights = [...roofs.map(({ rate }) => rate), ...dots.map(y)];
   const [low, high] = [Math.min(...heights) / 2, Math.max(...heights) * 3];
-  // A name is left out where it would run into another dot, and the key and the tip then give it.
-  const crowds = (named: KernelRates, other: KernelRates): boolean => {
-    const across = Math.log(x(other) / x(named)) / Math.log(most / least);
-    return (
-      other !== named &&
-      across >= 0 &&
-      across < 0.12 &&
-      Math.abs(Math.log(y(other) / y(named))) < 0.04 * Math.log(high / low)
-    );
-  };
-  const named = dots.filter((each) => !dots.some((other) => crowds(each, other)));
+  const inPixels = (kernel: KernelRates): Point => ({
+    x: ((width - frame.marginLeft - frame.marginRight) * Math.log(x(kernel) / least)) / Math.log(most / least),
+    y: ((height - frame.marginTop - frame.marginBottom) * Math.log(y(kernel) / low)) / Math.log(high / low),
+  });
+  const names = dots.map(({ label }) => clipped(label, 20));
+  const sides = sidesForNames(dots.map(inPixels), names);
   const roofNames = roofs.filter(({ at }) => at === most).sort((a, b) => b.rate - a.rate);
   const title = (each: KernelRates): string =>
     [
@@ -219,7 +245,7 @@ function roofline({ space, bytesPerSecond, flopsPerSecond }: Ceilings): HTMLElem
   const colour = ({ label }: KernelRates): string => colourOf(label);
   const plot = Plot.plot({
     ...frame,
-    height: 400,
+    height,
     x: { type: "log", domain: [least, most], label: "FLOP per byte", grid: true, ticks: 6, tickFormat: "~g" },
     y: {
       type: "log",
@@ -249,12 +275,11 @@ function roofline({ space, bytesPerSecond, flopsPerSecond }: Ceilings): HTMLElem
         title,
         tip: true,
       }),
-      Plot.text(named, {
-        x,
-        y,
-        text: ({ label }) => clipped(label, 20),
-        dx: 10,
-        textAnchor: "start",
+      ...dots.flatMap((dot, place) => {
+        const side = sides[place];
+        return side === 0
+          ? []
+          : Plot.text([dot], { x, y, text: [names[place]], dx: 10 * side, textAnchor: side > 0 ? "start" : "end" });
       }),
     ],
   });

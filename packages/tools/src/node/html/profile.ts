@@ -5,7 +5,7 @@ import type { MemoryUsage } from "../../memory/ledger.js";
 import type { Span } from "../../trace/spans.js";
 
 /** One span, or `count` neighbours that took `seconds` together. */
-export interface Bar extends Pick<Span, "kind" | "track" | "label" | "start" | "seconds"> {
+export interface Bar extends Pick<Span, "kind" | "track" | "level" | "label" | "start" | "seconds"> {
   readonly end: number;
   readonly count: number;
   readonly longest: number;

@@ -5,7 +5,9 @@ import { spanHooks } from "../../trace/spans.js";
 import type { Bar } from "./profile.js";
 
 const mostBars = 2000;
-const deepestRegion = 5;
+const deepestLevel = 4;
+/** Further tracks share one for each kind. */
+const mostRows = 48;
 
 /** The longest member names the whole. */
 function merge(a: Bar, b: Bar): Bar {
@@ -14,6 +16,7 @@ function merge(a: Bar, b: Bar): Bar {
   return {
     kind: a.kind,
     track: a.track,
+    level: a.level,
     label,
     longest,
     start,
@@ -24,13 +27,25 @@ function merge(a: Bar, b: Bar): Bar {
 }
 
 export function timeline(origin: () => number): Collector<Bar[]> {
-  const tracks = new Map<string, Series<Bar>>();
-  const hooks = spanHooks(({ kind, label, track: name, start: time, seconds, details }) => {
-    const track = kind === "region" ? `${name} ${Math.min(deepestRegion, Number(details.depth) + 1)}` : name;
-    const series = tracks.get(track) ?? new Series(mostBars, (bar: Bar) => bar.start, merge);
-    tracks.set(track, series);
+  const rows = new Map<string, Series<Bar>>();
+  function add(bar: Bar): void {
+    const key = `${bar.level} ${bar.track}`;
+    let row = rows.get(key);
+    if (!row) {
+      const rest = `Other ${bar.kind} tracks`;
+      if (rows.size >= mostRows && bar.track !== rest) {
+        add({ ...bar, track: rest, level: 0 });
+        return;
+      }
+      row = new Series(mostBars, ({ start }: Bar) => start, merge);
+      rows.set(key, row);
+    }
+    row.add(bar);
+  }
+  const hooks = spanHooks(({ kind, label, track, level, start: time, seconds }) => {
+    if (level > deepestLevel) return;
     const start = time - origin();
-    series.add({ kind, track, label, longest: seconds, start, end: start + seconds, count: 1, seconds });
+    add({ kind, track, level, label, longest: seconds, start, end: start + seconds, count: 1, seconds });
   });
-  return { hooks, report: () => [...tracks.values()].flatMap((series) => series.items) };
+  return { hooks, report: () => [...rows.values()].flatMap((row) => row.items) };
 }
