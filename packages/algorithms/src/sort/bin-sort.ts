@@ -110,7 +110,7 @@ function permute(job: Job, permutation: View<i32>, values: View<DType, number>):
       values.extents,
       { space: job.space },
     );
-    parallelFor(job.label, everywhere, (...index) =>
+    parallelFor(`${job.label}: permute`, everywhere, (...index) =>
       values.set(...index, old.get(permutation[index[0]], ...index.slice(1))),
     );
   });
@@ -133,21 +133,25 @@ export function binSort<Keys extends Pick<View, "label" | "extent" | "space">>(
   try {
     job.run(() => {
       const binned = job.temporary(u32, [size]);
-      parallelFor(label, job.range(size), (i) => permutation.set(i, i));
+      parallelFor(`${label}: number`, job.range(size), (i) => permutation.set(i, i));
       const within = (i: number, j: number): number => {
         "use kernel";
         return op.compare(keys, i, j);
       };
       if (options.sortWithinBins) mergeSort(job, rowsOf(permutation), within);
       // In f64, a key near the edge of a bin falls on the same side in every space.
-      parallelFor(label, rangePolicy(0, size, { space, precision: "f64" }), (i) => {
+      parallelFor(`${label}: bin`, rangePolicy(0, size, { space, precision: "f64" }), (i) => {
         const bin = op.bin(keys, permutation[i]);
         if (bin >>> 0 !== bin || bin >= bins) throw new RangeError(`There is no bin ${bin}: there are ${bins}.`);
         binned[i] = bin;
       });
       radixSort(job, rowsOf(binned, permutation), Math.ceil((32 - Math.clz32(bins - 1)) / 8));
-      parallelFor(label, job.range(bins + 1), (bin) => binOffsets.set(bin, serialLowerBound(binned, bin)));
-      parallelFor(label, job.range(bins), (bin) => binCounts.set(bin, binOffsets[bin + 1] - binOffsets[bin]));
+      parallelFor(`${label}: bin offsets`, job.range(bins + 1), (bin) =>
+        binOffsets.set(bin, serialLowerBound(binned, bin)),
+      );
+      parallelFor(`${label}: bin counts`, job.range(bins), (bin) =>
+        binCounts.set(bin, binOffsets[bin + 1] - binOffsets[bin]),
+      );
     });
   } catch (error) {
     results.dispose();
