@@ -7,6 +7,7 @@ import { settleWorkgroupSize } from "./passes/atomics/digits.js";
 import { lowerAtomics } from "./passes/atomics/index.js";
 import { workgroupLocks } from "./passes/atomics/locked.js";
 import { addressRegions, hasWideAtomics, ViewLayout } from "./passes/regions.js";
+import { widenScratch } from "./passes/scratch-vectors.js";
 import { printModule, type Shader } from "./wgsl/module.js";
 
 export interface Traits {
@@ -43,7 +44,7 @@ export class Translation {
   }
 
   stage({ body, workgroupSize }: Stage): TranslatedStage {
-    const addressed = addressRegions(body, this.layout, this.program.temporaries);
+    const addressed = addressRegions(widenScratch(body), this.layout, this.program.temporaries);
     const atomics = lowerAtomics(addressed, this.settleWorkgroups * settleWorkgroupSize);
     return {
       shader: this.#print(atomics.block, workgroupSize, atomics.threadLimit < Infinity),

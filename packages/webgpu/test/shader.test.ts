@@ -1,4 +1,18 @@
-import { f32, f64, i32, parallelFor, rangePolicy, struct, toArray, u32, view, viewFrom } from "@granum/core";
+import {
+  constant,
+  explain,
+  f32,
+  f64,
+  i32,
+  parallelFor,
+  rangePolicy,
+  struct,
+  teamPolicy,
+  toArray,
+  u32,
+  view,
+  viewFrom,
+} from "@granum/core";
 import { describe, expect, test } from "vitest";
 import { absent, real, space, wholes } from "./support.js";
 
@@ -41,6 +55,32 @@ describe.skipIf(absent)("WGSL keeps JavaScript's meaning", () => {
       d[i] -= Math.sqrt(squares[i]);
     });
     expect([...(await toArray(q)), ...(await toArray(d))].filter((x) => x !== 0)).toEqual([]);
+  });
+
+  test.each([
+    ["whole runs of four", 0, 4, true],
+    ["runs that straddle two vectors", 1, 4, false],
+    ["parts of runs", 0, 3, false],
+  ])("scratch that is stored in %s keeps its values", async (_, offset, run, isVectors) => {
+    const values = wholes(32, 3, 1000);
+    const [x, y] = [viewFrom("x", f32, values, { space }), view("y", f32, [8], { space })];
+    const [report] = await explain(() =>
+      parallelFor("runs", teamPolicy(1, { space, teamSize: 8 }), (team) => {
+        const staged = team.scratch(f32, [36]);
+        team.threads((rank) => {
+          const first = 4 * rank + constant(offset);
+          for (const k of [0, 1, 2, 3]) if (k < constant(run)) staged[first + k] = x[4 * rank + k];
+        });
+        team.threads((rank) => {
+          const first = 4 * (7 - rank);
+          y[rank] = staged[first] - 2 * staged[first + 3] + 3 * staged[first + 5];
+        });
+      }),
+    );
+    const staged = (place) => ((place - offset) % 4 < run && values[place - offset]) || 0;
+    const wanted = [28, 24, 20, 16, 12, 8, 4, 0].map((at) => staged(at) - 2 * staged(at + 3) + 3 * staged(at + 5));
+    expect([...(await toArray(y))]).toEqual(wanted);
+    expect(/var<workgroup> \w+: array<vec4<f32>/.test(report.code)).toBe(isVectors);
   });
 
   test("constants that WGSL would refuse", async () => {

@@ -2,6 +2,7 @@
 import {
   add,
   and,
+  convert,
   type Expr,
   eq,
   i32,
@@ -58,9 +59,14 @@ export abstract class Crew {
       this.byLeader(() => stage.store(buffer, u32(0), zero));
       return;
     }
-    const own = share(u32(buffer.length), member, size, false);
-    const rounds = buffer.length % size === 0 ? buffer.length / size : own.rounds;
-    stage.repeat("round", rounds, (round) => stage.store(buffer, itemOf(own, round), zero));
+    // In runs of four where it can, so that a backend may keep the buffer as vectors.
+    const run = buffer.scalar === "f32" && buffer.length % 4 === 0 ? 4 : 1;
+    const runs = buffer.length / run;
+    const own = share(u32(runs), member, size, false);
+    stage.repeat("round", runs % size === 0 ? runs / size : own.rounds, (round) => {
+      const first = convert("i32", scaled(itemOf(own, round), run));
+      for (let k = 0; k < run; k++) stage.store(buffer, add(first, i32(k)), zero);
+    });
   }
 }
 

@@ -16,6 +16,7 @@ import {
   type Target,
 } from "@granum/compiler/ir";
 import { isRegionBuffer } from "../passes/regions.js";
+import { isVectorScratch } from "../passes/scratch-vectors.js";
 import { Helpers } from "./helpers.js";
 import { Operations } from "./operations.js";
 import type { Regions } from "./regions.js";
@@ -35,8 +36,10 @@ const shuffles: Readonly<Record<string, string>> = {
 /** Some drivers compile the assignment of a whole array to one store for each element. */
 const longestUnrolledFill = 64;
 
-export const arrayType = ({ scalar, length }: OwnBuffer): string =>
-  `array<${scalarName(loadedType(scalar))}, ${Math.max(1, length)}>`;
+export function arrayType(buffer: OwnBuffer): string {
+  const element = typeName({ type: loadedType(buffer.scalar), lanes: isVectorScratch(buffer) ? buffer.lanes : 1 });
+  return `array<${element}, ${Math.max(1, buffer.length)}>`;
+}
 
 export class WgslDialect implements Dialect {
   readonly hasGoto = false;
