@@ -3,7 +3,7 @@
 import { constant, type Element, f32, parallelFor, type Team, type View } from "@granum/core";
 import { arithmeticOf, blend, type Call, type Field, realTypeOf } from "../../common/index.js";
 import { elementReader, type Operand, runsAlongRows, transposed } from "../operands.js";
-import { type Product, registers } from "./product.js";
+import type { Product } from "./product.js";
 
 /** All are powers of two. */
 export interface Tiling {
@@ -11,17 +11,15 @@ export interface Tiling {
   readonly threads: readonly [down: number, across: number];
   /** Each thread's rows and columns. */
   readonly share: readonly [rows: number, columns: number];
-  /** The depth that is staged at once. */
+  /** The depth that is staged at once. It must give each thread a whole bundle of each operand. */
   readonly slice: number;
-  /** With two pages of scratch, one fills while the other is read, which halves the barriers and doubles the code. */
-  readonly pages: 1 | 2;
 }
 
 const tilings = {
-  large: { threads: [16, 16], share: [8, 8], slice: 8, pages: 1 },
-  medium: { threads: [16, 16], share: [4, 4], slice: 8, pages: 1 },
-  small: { threads: [16, 16], share: [2, 2], slice: 8, pages: 1 },
-  single: { threads: [16, 16], share: [1, 1], slice: 16, pages: 1 },
+  large: { threads: [16, 16], share: [8, 8], slice: 8 },
+  medium: { threads: [16, 16], share: [4, 4], slice: 16 },
+  small: { threads: [16, 16], share: [2, 2], slice: 16 },
+  single: { threads: [16, 16], share: [1, 1], slice: 16 },
 } as const satisfies Record<string, Tiling>;
 
 /** A large tile needs fewer loads, but only pays once there are enough tiles to fill a device. */
@@ -37,65 +35,70 @@ function tilingFor<D extends Field>({ space }: Call, C: View<D, 2>): Tiling {
   return C.dtype === f32 && isLarge ? tilings.large : tilings.medium;
 }
 
-/** One operand's way through scratch. Its lines are the rows of A, or the columns of B. */
+/**
+ * One operand's way through scratch. Its lines are the rows of A, or the columns of B. They are staged in bundles of up
+ * to four, which a GPU moves at once. A bundle's lines are far apart, so that neighbouring bundles have neighbouring ones.
+ */
 interface Stage<E> {
   /** Reads the thread's part of the slice that starts at this depth into registers. */
   fetch(rank: number, begin: number): void;
   /** Moves what was fetched into scratch. */
-  publish(rank: number, page: number): void;
-  at(page: number, k: number, line: number): E;
+  publish(rank: number): void;
+  /** The `n`th line of the share of a thread, which is counted along this side of the tile. */
+  line(thread: number, n: number): number;
+  at(k: number, thread: number, n: number): E;
 }
 
 function stageFor<D extends Field>(
   operand: Operand<D>,
-  side: number,
-  { threads, slice, pages }: Tiling,
+  axis: 0 | 1,
+  { threads, share, slice }: Tiling,
 ): (team: Team, first: number) => Stage<Element<D>> {
   const { dtype, extents } = operand.matrix;
   const [lines, depth] = extents;
   const { zero } = arithmeticOf(dtype);
   const element = elementReader(operand);
   const alongDepth = runsAlongRows(operand.matrix);
-  // The padding spreads a transposing store over the memory banks, and keeps groups of four aligned.
-  const pitch = alongDepth ? side + 4 : side;
-  const teamSize = threads[0] * threads[1];
-  const each = (side * slice) / teamSize;
+  const [threadsAlong, teamSize] = [threads[axis], threads[0] * threads[1]];
+  const side = threadsAlong * share[axis];
+  const bundleSize = Math.min(share[axis], 4);
+  const bundles = side / bundleSize;
+  // The padding spreads a transposing store over the memory banks, and keeps the bundles aligned.
+  const pitch = alongDepth ? side + bundleSize : side;
+  const each = (bundles * slice) / teamSize;
   // Neighbouring threads take neighbouring elements of the operand.
-  const run = alongDepth ? slice : side;
+  const run = alongDepth ? slice : bundles;
   const runs = teamSize / run;
   return (team: Team, first: number): Stage<Element<D>> => {
     "use kernel";
-    const count = constant(each);
-    // Separate arrays, so that the compiler sees that they need no barrier between them.
-    const staged = registers(constant(pages), () => team.scratch(dtype, [slice, pitch]));
-    const held = team.perThread(dtype, [count]);
-    const placeOf = (rank: number, n: number): { line: number; k: number } => {
+    const [count, size] = [constant(each), constant(bundleSize)];
+    const staged = team.scratch(dtype, [slice, pitch]);
+    const held = team.perThread(dtype, [count, size]);
+    const placeOf = (rank: number, n: number): { bundle: number; k: number } => {
       const [inner, outer] = [rank % constant(run), Math.floor(rank / constant(run)) + n * constant(runs)];
-      return alongDepth ? { line: outer, k: inner } : { line: inner, k: outer };
+      return alongDepth ? { bundle: outer, k: inner } : { bundle: inner, k: outer };
     };
+    const lineOf = (bundle: number, member: number): number => first + bundle + member * constant(bundles);
+    const bundleOf = (thread: number, n: number): number => thread + Math.floor(n / size) * constant(threadsAlong);
     return {
       fetch: (rank: number, begin: number): void => {
         for (let n = 0; n < count; n++) {
-          const { line, k } = placeOf(rank, n);
-          held[rank][n] = begin + k < depth ? element(Math.min(first + line, lines - 1), begin + k) : zero();
+          const { bundle, k } = placeOf(rank, n);
+          for (let m = 0; m < size; m++) {
+            held[rank][n][m] = begin + k < depth ? element(Math.min(lineOf(bundle, m), lines - 1), begin + k) : zero();
+          }
         }
       },
-      publish: (rank: number, page: number): void => {
+      publish: (rank: number): void => {
         for (let n = 0; n < count; n++) {
-          const { line, k } = placeOf(rank, n);
-          staged[page][k][line] = held[rank][n];
+          const { bundle, k } = placeOf(rank, n);
+          for (let m = 0; m < size; m++) staged[k][bundle * size + m] = held[rank][n][m];
         }
       },
-      at: (page: number, k: number, line: number): Element<D> => staged[page][k][line],
+      line: (thread: number, n: number): number => lineOf(bundleOf(thread, n), n % size),
+      at: (k: number, thread: number, n: number): Element<D> => staged[k][bundleOf(thread, n) * size + (n % size)],
     };
   };
-}
-
-/** A thread's `n`th line. They come in runs of four, which a GPU reads from scratch at once. */
-function lineOf(thread: number, threads: number, share: number, n: number): number {
-  "use kernel";
-  const run = Math.min(share, 4);
-  return (Math.floor(n / run) * threads + thread) * run + (n % run);
 }
 
 export function multiplyTiled<D extends Field>(
@@ -107,63 +110,54 @@ export function multiplyTiled<D extends Field>(
   const [rows, columns] = C.extents;
   const [[threadsDown, threadsAcross], [rowsEach, columnsEach]] = [tiling.threads, tiling.share];
   const [tileRows, tileColumns] = [threadsDown * rowsEach, threadsAcross * columnsEach];
-  const [stageLeft, stageRight] = [stageFor(A, tileRows, tiling), stageFor(transposed(B), tileColumns, tiling)];
+  const [stageLeft, stageRight] = [stageFor(A, 0, tiling), stageFor(transposed(B), 1, tiling)];
   const [tilesDown, tilesAcross] = [Math.ceil(rows / tileRows), Math.ceil(columns / tileColumns)];
-  const rounds = Math.ceil(A.matrix.extents[1] / (tiling.slice * tiling.pages));
-  const twoPages = tiling.pages === 2;
+  const rounds = Math.ceil(A.matrix.extents[1] / tiling.slice);
   parallelFor(call.label, call.teams(tilesDown * tilesAcross, threadsDown * threadsAcross), (team) => {
-    const [down, across] = [constant(threadsDown), constant(threadsAcross)];
+    const across = constant(threadsAcross);
     const [height, width, slice] = [constant(rowsEach), constant(columnsEach), constant(tiling.slice)];
     const groupRow = Math.floor(team.leagueRank / (rowsInGroup * tilesAcross)) * rowsInGroup;
-    const groupHeight = Math.min(rowsInGroup, tilesDown - groupRow);
-    const inGroup = team.leagueRank - groupRow * tilesAcross;
+    const groupHeight = Math.max(1, Math.min(rowsInGroup, tilesDown - groupRow));
+    const inGroup = team.leagueRank % (rowsInGroup * tilesAcross);
     const top = (groupRow + (inGroup % groupHeight)) * tileRows;
     const start = Math.floor(inGroup / groupHeight) * tileColumns;
     const [left, right] = [stageLeft(team, top), stageRight(team, start)];
     const sums = team.perThread(C.dtype, [height, width]);
-    // Each 32 threads cover 4 x 8 of the team, so that they read few distinct lines.
-    const rowOf = (rank: number, n: number): number =>
-      lineOf(Math.floor(rank / (4 * across)) * 4 + ((rank >> 3) & 3), down, height, n);
-    const columnOf = (rank: number, n: number): number =>
-      lineOf(((rank >> 2) & (across - 8)) + (rank & 7), across, width, n);
+    // Each 32 threads cover 4 x 8 of the team, and each four 2 x 2, so that they share their reads from scratch.
+    const rowOf = (rank: number): number => Math.floor(rank / (4 * across)) * 4 + ((rank >> 3) & 2) + (rank & 1);
+    const columnOf = (rank: number): number => ((rank >> 2) & (across - 8)) + ((rank >> 1) & 7);
 
-    const fetch = (rank: number, begin: number): void => {
-      left.fetch(rank, begin);
-      right.fetch(rank, begin);
+    const fetch = (rank: number, round: number): void => {
+      left.fetch(rank, round * slice);
+      right.fetch(rank, round * slice);
     };
-    const publish = (rank: number, page: number): void => {
-      left.publish(rank, page);
-      right.publish(rank, page);
-    };
-    /** Multiplies one page, and brings the slice that starts at `next` to the page that is due. */
-    const advance = (page: number, next: number): void => {
-      team.threads((rank) => {
-        fetch(rank, next);
-        for (let k = 0; k < slice; k++) {
-          for (let r = 0; r < height; r++) {
-            const a = left.at(page, k, rowOf(rank, r));
-            for (let c = 0; c < width; c++)
-              sums[rank][r][c] = math.mulAdd(a, right.at(page, k, columnOf(rank, c)), sums[rank][r][c]);
-          }
-        }
-        if (twoPages) publish(rank, 1 - page);
-      });
-      if (!twoPages) team.threads((rank) => publish(rank, page));
+    /** Fetching here, and not in the next round, keeps a driver from delaying the loads until they are needed. */
+    const refill = (rank: number, next: number): void => {
+      left.publish(rank);
+      right.publish(rank);
+      fetch(rank, next);
     };
 
     team.threads((rank) => {
       fetch(rank, 0);
-      publish(rank, 0);
+      refill(rank, 1);
     });
     for (let round = 0; round < rounds; round++) {
-      const begin = round * slice * (twoPages ? 2 : 1);
-      advance(0, begin + slice);
-      if (twoPages) advance(1, begin + 2 * slice);
+      team.threads((rank) => {
+        for (let k = 0; k < slice; k++) {
+          for (let r = 0; r < height; r++) {
+            const a = left.at(k, rowOf(rank), r);
+            for (let c = 0; c < width; c++)
+              sums[rank][r][c] = math.mulAdd(a, right.at(k, columnOf(rank), c), sums[rank][r][c]);
+          }
+        }
+      });
+      team.threads((rank) => refill(rank, round + 2));
     }
     team.threads((rank) => {
       for (let r = 0; r < height; r++) {
         for (let c = 0; c < width; c++) {
-          const [i, j] = [top + rowOf(rank, r), start + columnOf(rank, c)];
+          const [i, j] = [left.line(rowOf(rank), r), right.line(columnOf(rank), c)];
           if (i < rows && j < columns) C[i][j] = blend(math, alpha(), sums[rank][r][c], beta(), C[i][j]);
         }
       }
