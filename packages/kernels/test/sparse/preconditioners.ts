@@ -1,5 +1,5 @@
 // Triangular solves and preconditioners, against their definitions in plain JavaScript.
-import { f64, view } from "@granum/core";
+import { deepCopy, f64, view } from "@granum/core";
 import { graphColor } from "@granum/kernels/graph";
 import * as sparse from "@granum/kernels/sparse";
 import { expect, it } from "vitest";
@@ -61,6 +61,11 @@ export function everywhere(space) {
       only(rows, (i, j) => j <= i),
       lower.solve,
     );
+    const B = matrixOf(dtype, denseRows([2, 1], [1, 3]));
+    using stale = await sptrsvSymbolic("L", "N", B);
+    await deepCopy(B.entries, [0, 1, 1, 0]);
+    const x = plain.vectorOf(dtype, [1, 2]);
+    await expectError(() => stale.solve(x, x), "kernel", "structure has changed");
     await expectInverse(dtype, withOnes(only(rows, (i, j) => j > i)), (b, x) => sptrsv("U", "U", A, b, x));
   });
 

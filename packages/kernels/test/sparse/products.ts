@@ -61,6 +61,33 @@ export function everywhere(space) {
     expect(await elementsOf(z)).toEqual([{ re: 1, im: -2 }]);
   });
 
+  it("spmv is right, or refuses, after the structure has changed under it", async () => {
+    const [[, dtype]] = plain.dtypesOn(space);
+    const tolerance = 20 * plain.toleranceOf(dtype);
+    const rows = randomRows(dtype, [5, 9000, 7, 3, 1, 2], 50, 2);
+    const A = matrixOf(dtype, rows, 50);
+    const entries = rows.flat();
+    const cutAt = async (rowMap) => {
+      await deepCopy(A.rowMap, rowMap);
+      return rowMap.slice(1).map((end, row) => entries.slice(rowMap[row], end));
+    };
+    await checkProduct("N", A, rows, { tolerance });
+    await checkProduct("N", A, await cutAt([0, 2, 9001, 9001, 9010, 9016, 9018]), { tolerance });
+    for (const rowMap of [
+      [0, 5000, 9005, 9012, 9015, 9016, 9018],
+      [0, 5, 9019, 9019, 9019, 9019, 9019],
+    ]) {
+      const changed = await cutAt(rowMap);
+      await expectError(() => checkProduct("N", A, changed), "kernel", "structure has changed");
+    }
+
+    const small = matrixOf(dtype, denseRows([1, 2], [3, 4]));
+    await checkProduct("H", small, denseRows([1, 2], [3, 4]));
+    await deepCopy(small.entries, [1, 0, 0, 1]);
+    const [x, y] = [vectorOf(dtype, [1, 10]), vectorOf(dtype, [0, 0])];
+    await expectError(() => spmv("H", 1, small, x, 0, y), "kernel", "structure has changed");
+  });
+
   it.each(plain.dtypesOn(space))("spadd and spgemm match, and reuse their structure, in %s", async (_, dtype) => {
     const [left, other, right] = [1, 2, 3].map((seed) => randomRows(dtype, short, seed < 3 ? 33 : 900, seed));
     const changed = plain.mapValues(left, (value) => mul(value, value));

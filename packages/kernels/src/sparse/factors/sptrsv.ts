@@ -6,9 +6,10 @@ import { requireSystemVectors } from "../preconditioners/preconditioner.js";
 import { handOver, type Resource } from "../resource.js";
 import { invertDiagonal } from "../structure/diagonal.js";
 import type { Pattern } from "../structure/pattern.js";
+import { rememberStructure } from "../structure/same-structure.js";
 import { type HostPattern, levelSchedule, runSchedule } from "./schedule.js";
 
-/** The order in which a triangle's rows can be solved. It reads the matrix's values afresh at each solve. */
+/** The order in which a triangle's rows can be solved. It reads the matrix's values afresh, and refuses a new structure. */
 export interface SptrsvPlan<D extends Field = f64> extends Resource {
   /** How many steps must follow one another. The rows of each run in parallel. */
   readonly levels: number;
@@ -39,8 +40,10 @@ export async function sptrsvSymbolic<D extends Field>(
   return new Call("sptrsv", A, options).run(async (call) => {
     if (!isUnit) await invertDiagonal(call, A);
     const schedule = levelSchedule(call, await readPattern(A), isLower);
+    const seen = rememberStructure(call, "A", A);
     function solve(b: View<D>, x: View<D>): void {
       requireSystemVectors("sptrsv", A, { b, x });
+      seen.check(call, A);
       runSchedule(call, schedule, (row) => {
         "use kernel";
         const end = rowMap[row + 1];
@@ -54,7 +57,7 @@ export async function sptrsvSymbolic<D extends Field>(
         x[row] = isUnit ? rest : math.div(rest, pivot);
       });
     }
-    return handOver(call, { levels: schedule.stages, solve }, schedule);
+    return handOver(call, { levels: schedule.stages, solve }, schedule, seen);
   });
 }
 

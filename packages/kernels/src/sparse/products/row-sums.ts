@@ -5,7 +5,7 @@ import { serialLowerBound } from "@granum/algorithms";
 import { constant, type Element, i32, parallelFor, type View } from "@granum/core";
 import { type Arithmetic, arithmeticOf, Call, type Field } from "../../common/index.js";
 import { handOver, type Resource } from "../resource.js";
-import { analysisOf } from "../structure/analysis.js";
+import { analysisOf, refuseChangedStructure } from "../structure/analysis.js";
 import { type Pattern, tabulate } from "../structure/pattern.js";
 
 export interface RowSums<D extends Field> {
@@ -75,6 +75,7 @@ function settle<D extends Field>(
   const first = tile * constant(tiles.size);
   const last = Math.min(first + constant(tiles.size), pattern.entries.size);
   const [begin, end] = [pattern.rowMap[row], pattern.rowMap[row + 1]];
+  if (end > pattern.entries.size) refuseChangedStructure();
   const sum = sumOf(Math.max(begin, first), Math.min(end, last));
   if (end > last) tiles.tails[tile] = sum;
   else if (begin < first) tiles.heads[tile] = sum;
@@ -135,10 +136,14 @@ function sumTilesByTeams<D extends Field>(call: Call, sums: RowSums<D>, tiles: T
 function finishCrossingRows<D extends Field>(call: Call, sums: RowSums<D>, tiles: Tiles<D>): void {
   const math = arithmeticOf(sums.dtype);
   const { firstRows, heads, tails, size } = tiles;
+  const { rowMap } = sums.pattern;
   parallelFor(`${call.label} edges`, call.range(tiles.count), (tile) => {
     const row = firstRows[tile];
+    const [begin, end, first] = [rowMap[row], rowMap[row + 1], tile * constant(size)];
+    // The tiles are right for any structure in which each still starts in its row.
+    if (tile > 0 && (first < begin || first >= end)) refuseChangedStructure();
     if (row === firstRows[tile + 1]) return;
-    const firstTile = Math.floor(sums.pattern.rowMap[row] / constant(size));
+    const firstTile = Math.floor(begin / constant(size));
     if (firstTile >= tile) return;
     const before = sumRange(math, firstTile, tile, (t) => tails[t]);
     sums.finish(row, math.add(before, heads[tile]));

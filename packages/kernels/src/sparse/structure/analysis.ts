@@ -18,6 +18,11 @@ export class Analysis implements Disposable {
   }
 }
 
+export function refuseChangedStructure(): void {
+  "use kernel";
+  throw new Error("The matrix's structure has changed since its first product. Make a new matrix on the same views.");
+}
+
 const analyses = new WeakMap<Pattern, Analysis>();
 
 export function analysisOf(pattern: Pattern): Analysis {

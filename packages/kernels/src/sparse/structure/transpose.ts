@@ -4,8 +4,9 @@ import type { i32, View } from "@granum/core";
 import { arithmeticOf, Call, type Field, type RoutineOptions, same } from "../../common/index.js";
 import { type CrsMatrix, finishMatrix, requireOperandMatrix } from "../crs-matrix.js";
 import { handOver, type Resource } from "../resource.js";
-import { analysisOf } from "./analysis.js";
+import { analysisOf, refuseChangedStructure } from "./analysis.js";
 import { gather, type Pattern, positions, rowMapOf, rowOfEach, tabulate } from "./pattern.js";
+import { compareStructures, copyStructure, type Structure } from "./same-structure.js";
 
 /** Its entry `k` is the original's entry `order[k]`. */
 export interface Transposed extends Pattern {
@@ -28,11 +29,15 @@ function transposePattern(call: Call, pattern: Pattern): Transposed {
 
 /** Made once for a matrix. It holds no values, so it stays right when they change. */
 export function cachedTranspose(outer: Call, pattern: Pattern): Transposed {
-  const make = (call: Call): Transposed & Resource => {
-    const made = transposePattern(call, pattern);
-    return handOver(call, made, made.rowMap, made.entries, made.order, call.own(analysisOf(made)));
+  const make = (call: Call): Transposed & Resource & { seen: Structure } => {
+    const seen = copyStructure(call, pattern);
+    const made = { ...transposePattern(call, pattern), seen };
+    const views = [made.rowMap, made.entries, made.order, seen.rowMap, seen.entries];
+    return handOver(call, made, ...views, call.own(analysisOf(made)));
   };
-  return analysisOf(pattern).cached("transpose", () => new Call(`${outer.label} transpose`, outer).run(make));
+  const cached = analysisOf(pattern).cached("transpose", () => new Call(`${outer.label} transpose`, outer).run(make));
+  compareStructures(outer, "A", pattern, cached.seen, refuseChangedStructure);
+  return cached;
 }
 
 /** The transpose of `A`, with each row in column order. With `conjugate` it is the conjugate transpose. */
