@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { onSpaces } from "../../../test/support/index.js";
 import { buildEmulator } from "../../cuda/test/emulator/build.mjs";
-import { everyScenario, expectScenarios, inline, job } from "./jobs.js";
+import { everyScenario, expectScenarios, inline, job, launchers } from "./jobs.js";
 
 test.for([1, 4])("%i ranks of Open MPI", (ranks, context) =>
   expectScenarios(context, "Open MPI", ranks, ["serial"], [...everyScenario, "moreSolvers"]),
@@ -39,6 +39,23 @@ test.for([
   const { status, stderr } = await job(context, "Open MPI", 2, program);
   expect(stderr).toMatch(message);
   expect(status).toBe(code);
+});
+
+test.for(Object.keys(launchers))("under %s, an exception before MPI starts ends the job", async (mpi, context) => {
+  const program = inline(`
+    if ((process.env.PMI_RANK ?? process.env.OMPI_COMM_WORLD_RANK) === "1") throw new Error("no input");
+    await mpi.initializeMpi();`);
+  const { status, stderr } = await job(context, mpi, 2, program);
+  expect(stderr).toMatch(/Error: no input/);
+  expect([0, "hung"]).not.toContain(status);
+});
+
+test("under MPICH, a wrapper that closes the launcher's socket is named as the cause", async (context) => {
+  const words = JSON.stringify(inline("await mpi.initializeMpi()"));
+  const wrapper = `process.exit(child_process.spawnSync(process.execPath, ${words}, { stdio: "inherit" }).status)`;
+  const { status, stderr } = await job(context, "MPICH", 1, ["-e", wrapper]);
+  expect(stderr).toMatch(/npx and npm close it.*node_modules\/.bin\/granum/);
+  expect(status).toBe(1);
 });
 
 test("another MPI's library is refused, and does not run the job once on each rank", async (context) => {

@@ -45,10 +45,13 @@ export function hostElementsOf(source: unknown, role: string, pin = false): Host
   return { bytes, pitch: window.element.pitch };
 }
 
-/** Keeps the view's memory until the result is called. Meanwhile, any use of a view that is `filling` is an error. */
-export function holdView(source: unknown, filling: boolean): () => void {
+/**
+ * Keeps the view's memory until the result is called. Meanwhile, any use of a view that is `closed` is an error, which
+ * ends with `reason`, or else says that a copy is filling it.
+ */
+export function holdView(source: unknown, closed: boolean, reason?: string): () => void {
   const window = windowOf(source, "holdView's argument");
-  return window.allocation.lease.expect(filling ? window : { ...window, extents: [0] });
+  return window.allocation.lease.expect(closed ? window : { ...window, extents: [0] }, reason);
 }
 
 /** Whether no two indices name one element, which kernels assume. */

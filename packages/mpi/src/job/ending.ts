@@ -1,7 +1,8 @@
 // How a rank ends: with the others if all is well, and taking them down if it has failed.
-import { writeSync } from "node:fs";
+import { readSync, writeSync } from "node:fs";
 import { inspect } from "node:util";
 import type { Group } from "../messages/group.js";
+import { launcherSocket } from "./launcher.js";
 
 /** How long a rank with a failing exit code waits for the others to end by themselves. */
 const graceMilliseconds = 2000;
@@ -51,4 +52,15 @@ export function endWithProcess(everyone: Group, owned: boolean): void {
     for (const cleanUp of leftovers) cleanUp();
     everyone.mpi.finalize();
   });
+}
+
+/**
+ * An exit listener for the time before MPI starts. MPICH's launcher ends the job only for the death of a rank that has
+ * greeted it, so the others would wait for this one for ever.
+ */
+export function greetLauncherOnFailure(code: number): void {
+  const socket = launcherSocket();
+  if (code === 0 || typeof socket !== "number") return;
+  writeSync(socket, "cmd=init pmi_version=1 pmi_subversion=1\n");
+  readSync(socket, Buffer.alloc(1024));
 }

@@ -1,4 +1,5 @@
 // What the program that started this process has said about the job.
+import { fstatSync } from "node:fs";
 
 export interface Launcher {
   /** Slurm's srun starts programs of either family. */
@@ -20,4 +21,15 @@ export function launcher(): Launcher | undefined {
 /** Whether mpirun, mpiexec or srun started this process. It loads nothing, so a program can run without MPI too. */
 export function startedByLauncher(): boolean {
   return launcher() !== undefined;
+}
+
+/** MPICH's launcher speaks to a rank through an inherited socket. That is "lost" if a program in between closed it. */
+export function launcherSocket(): number | "lost" | undefined {
+  const { PMI_FD } = process.env;
+  if (!PMI_FD || launcher()?.family !== "mpich") return undefined;
+  try {
+    return fstatSync(Number(PMI_FD)).isSocket() ? Number(PMI_FD) : "lost";
+  } catch {
+    return "lost";
+  }
 }

@@ -8,15 +8,24 @@ import { communicatorOf } from "../messages/communicator.js";
 import { Group } from "../messages/group.js";
 import type { Communicator } from "../messages/types.js";
 import { threadsFor, undoDefaultBinding } from "./cores.js";
-import { endWithProcess } from "./ending.js";
-import { launcher } from "./launcher.js";
+import { endWithProcess, greetLauncherOnFailure } from "./ending.js";
+import { launcher, launcherSocket } from "./launcher.js";
 
 let loaded: Mpi | undefined;
 let world: Communicator | undefined;
 
+if (isMainThread && launcher()) process.on("exit", greetLauncherOnFailure);
+
 function library(): Mpi {
   loaded ??= new Mpi(loadLibrary());
   return loaded;
+}
+
+function requireLauncherSocket(): void {
+  if (launcherSocket() !== "lost") return;
+  const problem = "The launcher's connection did not reach this process: npx and npm close it.";
+  const fix = 'Start the program directly, as in "mpirun -n 4 node_modules/.bin/granum run app.ts".';
+  throw new GranumError("space", `${problem} ${fix}`);
 }
 
 /** Under another MPI's launcher, each process would quietly run the whole job alone. */
@@ -43,6 +52,8 @@ function join(): Communicator {
   const mpi = library();
   undoDefaultBinding();
   const owned = mpi.int("Initialized") === 0;
+  if (owned) requireLauncherSocket();
+  process.off("exit", greetLauncherOnFailure);
   if (owned) mpi.int("Init_thread", 0, 0, funneled);
   mpi.call("Comm_set_errhandler", mpi.handles.world, mpi.handles.errorsReturn);
   const everyone = new Group(mpi, mpi.handles.world);

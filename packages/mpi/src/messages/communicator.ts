@@ -1,6 +1,6 @@
 // The object behind `Communicator`: defaults, and the choice between numbers and views.
 import { GranumError, Sum } from "@granum/core";
-import { requireInteger, requireList, show } from "../checks.js";
+import { requireInteger, requireList, requireOptions, show } from "../checks.js";
 import { noColor } from "../library/abi.js";
 import { Group } from "./group.js";
 import { alltoall, broadcast, moveParts } from "./movements.js";
@@ -8,7 +8,7 @@ import { inOrder } from "./order.js";
 import { probe, receive, send, sendAndReceive } from "./point-to-point.js";
 import { reduceNumbers, reduceViews } from "./reductions.js";
 import type { AnyView } from "./transfer.js";
-import type { Communicator, Destination, RankReducer, Route, Source, Status } from "./types.js";
+import type { Communicator, Destination, IsendOptions, RankReducer, Route, Source, Status } from "./types.js";
 
 const largestInt = 2 ** 31 - 1;
 
@@ -31,8 +31,9 @@ class CommunicatorObject {
     return send(this.#group, source, to, tag, true);
   }
 
-  isend(source: AnyView, to: Destination, tag = 0): Promise<void> {
-    return send(this.#group, source, to, tag, false);
+  isend(source: AnyView, to: Destination, tag = 0, options: IsendOptions = {}): Promise<void> {
+    requireOptions("isend", options, ["lend"]);
+    return send(this.#group, source, to, tag, false, options.lend);
   }
 
   recv(target: AnyView, from: Source, tag: number | "any" = 0): Promise<Status> {

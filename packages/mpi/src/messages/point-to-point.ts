@@ -42,13 +42,20 @@ function received(mpi: Mpi, routine: string, { label, size, dtype }: AnyView, co
   throw new GranumError("shape", `${routine}: ${room}, but ${message}. ${fix}`, { view: label });
 }
 
-export function send(group: Group, source: AnyView, to: Destination, tag: number, blocks: boolean): Promise<void> {
+export function send(
+  group: Group,
+  source: AnyView,
+  to: Destination,
+  tag: number,
+  blocks: boolean,
+  lent = false,
+): Promise<void> {
   const routine = blocks ? "send" : "isend";
   const { mpi, handle } = group;
   const { size, dtype } = requireView(routine, "the source", source);
   const envelope = [size, mpi.elementType(dtype), destinationOf(group, routine, to), tagOf(routine, tag), handle];
   if (to === null) return Promise.resolve();
-  return transfer({ source, guarded: !blocks }, (address) =>
+  return transfer({ source, guarded: !blocks, lent }, (address) =>
     blocks
       ? mpi.call("Send", address, ...envelope)
       : completion(mpi, mpi.handle("Isend", address, ...envelope), (code) => mpi.check("Isend", code)),

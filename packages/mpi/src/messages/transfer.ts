@@ -15,6 +15,8 @@ export interface Buffers {
   readonly inPlace?: boolean;
   /** Set where MPI goes on using the memory after the call that starts it, or the source would be changed. */
   readonly guarded?: boolean;
+  /** Set where the source is closed to the program meanwhile, and so needs no copy. */
+  readonly lent?: boolean;
 }
 
 let heapStart = 0;
@@ -61,9 +63,9 @@ export function transfer<T>(buffers: Buffers, start: (source: number, target: nu
   return inOrder(() => start(source ? addressOf(source) : 0, target ? addressOf(target) : 0));
 }
 
-/** The program may run before this ends, so the source is copied now, and the target is closed to it. */
+/** The program may run before this ends, so the source is copied now or lent, and the target is closed to it. */
 async function guardedTransfer<T>(
-  { source, target, inPlace }: Buffers,
+  { source, target, inPlace, lent }: Buffers,
   start: (source: number, target: number) => T | Promise<T>,
 ): Promise<T> {
   const staged: AnyView[] = [];
@@ -79,10 +81,11 @@ async function guardedTransfer<T>(
     return { run, address };
   };
   try {
-    const from = source && stage(source, true);
+    const from = source && (lent && isOneRun(source) ? { address: addressOf(source) } : stage(source, true));
     const into = target && (isOneRun(target) ? { run: target, address: addressOf(target) } : stage(target, inPlace));
     // Held, the memory outlives even a dispose or a finalize that comes too early.
     const holds = [...staged.map((run) => holdView(run, false)), ...(target ? [holdView(target, true)] : [])];
+    if (source && lent) holds.push(holdView(source, true, "is lent to an unfinished isend. Await that first."));
     const ready = downloads.length > 0 ? Promise.all(downloads) : undefined;
     const outcome = await inOrder(() => start(from?.address ?? 0, into?.address ?? 0), ready).finally(() => {
       for (const release of holds) release();

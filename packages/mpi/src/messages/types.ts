@@ -16,6 +16,15 @@ export interface Status {
   readonly bytes: number;
 }
 
+/** Options of {@link Communicator.isend}. */
+export interface IsendOptions {
+  /**
+   * Lets MPI read a contiguous row-major host view in place, which saves a copy. Until the promise settles, any use of
+   * the view is then a "space" error. Default: false.
+   */
+  readonly lend?: boolean;
+}
+
 /** The two ends of {@link Communicator.sendrecv}. */
 export interface Route {
   readonly from: Source;
@@ -43,8 +52,13 @@ export interface Communicator {
     source: View<E, S>,
     route: Route,
   ): Promise<Status>;
-  /** Sends the elements as they are now, and does not block. The view may be changed or disposed of at once. */
-  isend<D extends DType, R extends number>(source: View<D, R>, to: Destination, tag?: number): Promise<void>;
+  /** Sends the elements as they are now, and does not block. Unless it is lent, the view may be changed at once. */
+  isend<D extends DType, R extends number>(
+    source: View<D, R>,
+    to: Destination,
+    tag?: number,
+    options?: IsendOptions,
+  ): Promise<void>;
   /** Receives, and does not block. Until the promise settles, any use of the view is a "space" error. */
   irecv<D extends DType, R extends number>(target: View<D, R>, from: Source, tag?: number | "any"): Promise<Status>;
   /** Blocks until a message is waiting, and describes it without receiving it. */

@@ -61,6 +61,16 @@ export async function messages(world) {
     pattern(from, count).map((value) => 2 * value),
   );
 
+  for (const lent of [first, second.subview([0, count, 2])]) {
+    const returned = world.isend(lent, from, 2, { lend: true });
+    assert.throws(() => deepCopy(lent, 0), { code: "space", message: /is lent to an unfinished isend/ });
+    const back = view("back", f32, lent.extents);
+    await Promise.all([world.recv(back, to, 2), returned]);
+    deepCopy(lent, 0);
+    const mine = pattern(rank, count);
+    await holds(back, lent === first ? mine : mine.filter((_, k) => k % 2 === 0).map((value) => 2 * value));
+  }
+
   if (rank > 0) await world.send(viewFrom("note", f64, pattern(rank, rank - 1)), 0, 20 + rank);
   else {
     for (let k = 1; k < size; k++) {
