@@ -1,17 +1,9 @@
 // Kernels and a Fortran routine take turns on the same column-major views: npx granum run examples/fortran/main.ts
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { defaultHostSpace, f64, i32, Max, mdRangePolicy, parallelFor, parallelReduce, view } from "@granum/core";
-import { foreignLibrary } from "@granum/interop/foreign";
+import { buildFortran } from "./build.js";
 
-const folder = mkdtempSync(join(tmpdir(), "granum-fortran-"));
-const file = join(folder, "libsmooth.so");
-execFileSync("gfortran", ["-O2", "-shared", "-fPIC", join(import.meta.dirname, "smooth.f90"), "-o", file]);
 const matrix = { view: f64, rank: 2 } as const;
-const smooth = foreignLibrary(file).fortran("smooth_", [i32, i32, matrix, matrix]);
-rmSync(folder, { recursive: true });
+const smooth = buildFortran(new URL("smooth.f90", import.meta.url)).fortran("smooth_", [i32, i32, matrix, matrix]);
 
 const [m, n] = [300, 200];
 const space = defaultHostSpace();

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { granum, node, root, scratchProject } from "../routes/programs.js";
+import { skipIfAbsent } from "../support/absent.js";
 
 const listing = (folder, options) => (existsSync(join(root, folder)) ? readdirSync(join(root, folder), options) : []);
 const pages = [
@@ -28,6 +29,7 @@ test.concurrent.for(blocks.map((block) => [block.place, block]))("%s", async ([,
   const cwd = scratchProject({ [name]: content }, context.onTestFinished);
   // JavaScript has to work with no set-up, and TypeScript under the command.
   const { status, stderr } = await node(extension === "js" ? [name] : [granum, "run", name], { cwd });
+  skipIfAbsent(context, stderr);
   const needsCuda = /@granum\/cuda|space: "cuda"/.test(content);
   context.skip(status !== 0 && needsCuda && /code: 'space'/.test(stderr), "needs CUDA on a real GPU");
   expect(status, stderr).toBe(0);

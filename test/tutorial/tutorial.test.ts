@@ -4,6 +4,7 @@ import { join } from "node:path";
 import MarkdownIt from "markdown-it";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { granum, node, root, scratchProject } from "../routes/programs.js";
+import { skipIfAbsent } from "../support/absent.js";
 import { filesOf, lessons, read, runAll, tutorial } from "./lessons.js";
 import { slips } from "./slips.js";
 
@@ -35,18 +36,21 @@ test("each exercise has a solution, and is named in its lesson", () => {
   }
 });
 
-test.for(solutions)("%s passes, but not with a slip", (file) => {
+test.for(solutions)("%s passes, but not with a slip", (file, context) => {
+  skipIfAbsent(context, outcomes[file].output);
   expect(outcomes[file]).toEqual({ status: 0, output: expect.stringContaining("✓ Right on Threads.") });
   expect(read(file)).toContain(slipIn(file)[0]);
   expect(outcomes[slipped(file)]).toEqual({ status: 1, output: expect.stringContaining("✗ Not yet") });
 });
 
-test.for(exercises)("%s fails until it is done", (file) => {
+test.for(exercises)("%s fails until it is done", (file, context) => {
+  skipIfAbsent(context, outcomes[file].output);
   expect(read(file)).toContain("TODO");
   expect(outcomes[file]).toEqual({ status: 1, output: expect.stringContaining("✗ Not yet") });
 });
 
-test.for(programs.map(([file]) => file))("the program at %s runs", (file) => {
+test.for(programs.map(([file]) => file))("the program at %s runs", (file, context) => {
+  skipIfAbsent(context, outcomes[file].output);
   expect(outcomes[file].status, outcomes[file].output).toBe(0);
 });
 
