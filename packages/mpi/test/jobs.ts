@@ -8,7 +8,7 @@ export const launchers = {
     command: "mpirun.openmpi",
     words: ["--allow-run-as-root", "--oversubscribe"],
     // Shared memory only. Ranks that wait give way, as the tests have few cores.
-    env: { OMPI_MCA_pml: "ob1", OMPI_MCA_btl: "self,vader", OMPI_MCA_osc: "^ucx", OMPI_MCA_mpi_yield_when_idle: "1" },
+    env: { OMPI_MCA_pml: "ob1", OMPI_MCA_btl: "self,vader", OMPI_MCA_mpi_yield_when_idle: "1" },
   },
   MPICH: { command: "mpirun.mpich", words: ["-launcher", "fork"], env: { UCX_TLS: "self,sm" } },
 };

@@ -10,6 +10,9 @@ test("three ranks of Open MPI, on Threads and Debug", (context) =>
 
 test("two ranks of MPICH", (context) => expectScenarios(context, "MPICH", 2, ["serial"], everyScenario));
 
+test("remote views on one rank of Open MPI", (context) =>
+  expectScenarios(context, "Open MPI", 1, ["serial"], ["remote"]));
+
 describe.for(Object.keys(launchers))("under %s", (mpi) => {
   test("an exception on one rank ends the job with its message", async (context) => {
     const program = inline(`

@@ -2,9 +2,11 @@
 import {
   createMirrorView,
   type DType,
+  deepCopy,
   type Element,
   GranumError,
   HostSpace,
+  overlaps,
   type PerDimension,
   Sum,
   type View,
@@ -17,8 +19,8 @@ import { startOfPart } from "../grid/cartesian.js";
 import { groupOf } from "../messages/communicator.js";
 import { inOrder } from "../messages/order.js";
 import { ordersUnsigned } from "../messages/ordering-keys.js";
-import { kindOf, operandsOf } from "../messages/reductions.js";
-import { type AnyView, requireView, transfer } from "../messages/transfer.js";
+import { type Kind, kindOf, operandsOf } from "../messages/reductions.js";
+import { type AnyView, requireView, stagingFor, transfer } from "../messages/transfer.js";
 import type { Communicator, RankReducer } from "../messages/types.js";
 import { Window } from "./window.js";
 
@@ -58,7 +60,6 @@ export interface RemoteView<D extends DType, Rank extends number> {
 }
 
 type Move = "read" | "write" | "accumulate";
-const functionFor = { read: "Get", write: "Put", accumulate: "Accumulate" } as const;
 
 class RemoteViewObject {
   readonly label: string;
@@ -151,7 +152,7 @@ class RemoteViewObject {
 
   #fetchAnd(routine: string, operation: "Sum" | "replace", indexThenValue: readonly unknown[]): Promise<unknown> {
     const { label, dtype, extents } = this;
-    const { group, handle } = this.#window;
+    const { group, access } = this.#window;
     if (dtype.fields) {
       const problem = `remote view ${JSON.stringify(label)} holds ${dtype.name}, but atomics need a number or a bigint.`;
       throw new GranumError("argument", `${routine}: ${problem}`, { view: label });
@@ -164,9 +165,10 @@ class RemoteViewObject {
       .reduce((sum, each, d) => sum * extents[d + 1] + each, index[0] - this.rangeOf(owner)[0]);
     const { handles } = group.mpi;
     const type = handles[operandsOf(routine, this, "Sum").type];
-    return transfer({ source: one, target: one }, (operand, old) => {
-      group.mpi.call("Fetch_and_op", operand, old, type, owner, position * dtype.bytes, handles[operation], handle);
-      this.#window.flush();
+    return transfer({ source: one, target: one }, (address, old) => {
+      const { bytes } = dtype;
+      access.fetchAnd({ address, count: 1, type, bytes }, old, owner, position * bytes, handles[operation]);
+      access.flush();
     })
       .then(() => one.get(...index.map(() => 0)))
       .finally(() => one.dispose());
@@ -174,7 +176,7 @@ class RemoteViewObject {
 
   #move(routine: Move, box: AnyView, given: readonly number[], reducer?: RankReducer): Promise<void> {
     const { label, dtype, extents } = this;
-    const { group, handle } = this.#window;
+    const { group, access } = this.#window;
     const { mpi } = group;
     if (requireView(routine, "the first argument", box).dtype !== dtype || box.rank !== extents.length) {
       const problem = `remote view ${JSON.stringify(label)} has rank ${extents.length} and holds ${dtype.name}`;
@@ -189,13 +191,20 @@ class RemoteViewObject {
       throw new GranumError("space", `${routine}: ${problem} Use a signed dtype.`, { view: label });
     }
     if (box.size === 0) return Promise.resolve();
+    // MPI leaves a move undefined whose two ends share memory.
+    const aliased = overlaps(box, this.local);
+    if (aliased && routine === "read") {
+      const copy = stagingFor(box);
+      return this.#move(routine, copy, given)
+        .then(() => deepCopy(box, copy))
+        .finally(() => copy.dispose());
+    }
     const [type, count] = operands ? [mpi.handles[operands.type], operands.count] : [mpi.elementType(dtype), 1];
-    const ending = kind ? [mpi.handles[kind], handle] : [handle];
     const [first, ...corner] = given;
     const [height, ...across] = box.extents;
     const rowSize = box.size / height;
 
-    return transfer(routine === "read" ? { target: box } : { source: box }, (source, target) => {
+    return transfer(routine === "read" ? { target: box } : { source: box, guarded: aliased }, (source, target) => {
       for (let row = first; row < first + height; ) {
         const owner = this.ownerOf(row);
         const [begin, end] = this.rangeOf(owner);
@@ -207,11 +216,13 @@ class RemoteViewObject {
         ];
         const part = mpi.datatype("Type_create_subarray", extents.length + 1, ...shape, mpi.abi.rowMajor, type);
         const address = (source || target) + (row - first) * rowSize * dtype.bytes;
-        mpi.call(functionFor[routine], address, rows * rowSize * count, type, owner, 0, 1, part, ...ending);
+        const run = { address, count: rows * rowSize * count, type, bytes: rows * rowSize * dtype.bytes };
+        if (routine === "accumulate") access.accumulate(run, owner, part, mpi.handles[kind as Kind]);
+        else access[routine](run, owner, part);
         mpi.call("Type_free", mpi.cell(part));
         row += rows;
       }
-      this.#window.flush();
+      access.flush();
     });
   }
 }

@@ -36,6 +36,21 @@ export async function remote(world) {
   await A.free();
   await fails(() => A.get(0, 0), "disposed", /used after free/);
 
+  // Within a rank's own block, the two ends of a move overlap.
+  const line = await remoteView(world, "line", f64, [5000 * size]);
+  const mine = pattern(rank, 5000);
+  await deepCopy(line.local, mine);
+  await line.fence();
+  await line.read(line.local.subview([1, 5000]), [5000 * rank]);
+  await line.accumulate(line.local.subview([0, 4999]), [5000 * rank + 1]);
+  await line.fence();
+  const shifted = mine.copyWithin(1, 0);
+  await holds(
+    line.local,
+    shifted.map((value, k) => value + (shifted[k - 1] ?? 0)),
+  );
+  await line.free();
+
   // With more ranks than rows, some own nothing. This one is left for the end of the job to free.
   const counters = await remoteView(world, "counters", i64, [2]);
   const tickets = [];

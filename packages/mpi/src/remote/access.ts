@@ -1,0 +1,94 @@
+// One-sided access to each rank's rows: through an MPI window, or directly where there is only one rank.
+import { GranumError, HostSpace, view } from "@granum/core";
+import type { Handle } from "../library/abi.js";
+import type { Group } from "../messages/group.js";
+import { type AnyView, addressOf, bytesAt } from "../messages/transfer.js";
+
+/** `count` items of a datatype, which fill `bytes` of HostSpace. */
+export interface Run {
+  readonly address: number;
+  readonly count: number;
+  readonly type: Handle;
+  readonly bytes: number;
+}
+
+/** A `box` is a datatype that picks elements from the owner's rows. */
+export interface Access {
+  read(run: Run, owner: number, box: Handle): void;
+  write(run: Run, owner: number, box: Handle): void;
+  accumulate(run: Run, owner: number, box: Handle, operation: Handle): void;
+  /** Updates the element that lies `offset` bytes into the owner's rows, and leaves what it was at the address `old`. */
+  fetchAnd(operand: Run, old: number, owner: number, offset: number, operation: Handle): void;
+  /** Waits until this rank's operations have taken effect at their targets. */
+  flush(): void;
+  /** Reconciles this rank's own loads and stores with what other ranks see. */
+  sync(): void;
+  free(): void;
+}
+
+function createWindow({ mpi, handle }: Group, rows: AnyView): Handle {
+  try {
+    return mpi.handle("Win_create", addressOf(rows), rows.size * rows.dtype.bytes, 1, mpi.handles.noInfo, handle);
+  } catch (cause) {
+    const fix = 'On a network without RDMA, Open MPI 4 needs "mpirun --mca osc pt2pt" for remote views.';
+    throw new GranumError("device", `${(cause as Error).message}. ${fix}`, { cause, view: rows.label });
+  }
+}
+
+/** Collective. */
+export function accessByWindow(group: Group, rows: AnyView): Access {
+  const { mpi } = group;
+  const window = createWindow(group, rows);
+  mpi.call("Win_set_errhandler", window, mpi.handles.errorsReturn);
+  mpi.call("Win_lock_all", 0, window);
+  return {
+    read: ({ address, count, type }, owner, box) => mpi.call("Get", address, count, type, owner, 0, 1, box, window),
+    write: ({ address, count, type }, owner, box) => mpi.call("Put", address, count, type, owner, 0, 1, box, window),
+    accumulate: ({ address, count, type }, owner, box, operation) =>
+      mpi.call("Accumulate", address, count, type, owner, 0, 1, box, operation, window),
+    fetchAnd: ({ address, type }, old, owner, offset, operation) =>
+      mpi.call("Fetch_and_op", address, old, type, owner, offset, operation, window),
+    flush: () => mpi.call("Win_flush_all", window),
+    sync: () => mpi.call("Win_sync", window),
+    free() {
+      mpi.call("Win_unlock_all", window);
+      mpi.call("Win_free", mpi.cell(window));
+    },
+  };
+}
+
+/** Open MPI 4, as Debian sets it up, cannot make a window for one rank. That rank sends boxes to itself instead. */
+export function accessAlone({ mpi, handle }: Group, rows: AnyView): Access {
+  const start = addressOf(rows);
+  const copy = (to: number[], from: number[]): void =>
+    mpi.call("Sendrecv", ...from, 0, 0, ...to, 0, 0, handle, mpi.status);
+  const read = ({ address, count, type }: Run, _: number, box: Handle): void =>
+    copy([address, count, type], [start, 1, box]);
+  const write = ({ address, count, type }: Run, _: number, box: Handle): void =>
+    copy([start, 1, box], [address, count, type]);
+  const join = ({ address, count, type, bytes }: Run, into: number, operation: Handle): void =>
+    mpi.call("Reduce_local", bytesAt(address, bytes), bytesAt(into, bytes), count, type, operation);
+  return {
+    read,
+    write,
+    accumulate(run, owner, box, operation) {
+      using room = view(`${rows.label} (sums)`, rows.dtype, [run.bytes / rows.dtype.bytes], {
+        space: HostSpace,
+        initialize: false,
+      });
+      const joined = { ...run, address: addressOf(room) };
+      read(joined, owner, box);
+      join(run, joined.address, operation);
+      write(joined, owner, box);
+    },
+    fetchAnd(operand, old, _, offset, operation) {
+      const element = bytesAt(start + offset, operand.bytes);
+      bytesAt(old, operand.bytes).set(element);
+      if (operation === mpi.handles.replace) element.set(bytesAt(operand.address, operand.bytes));
+      else join(operand, start + offset, operation);
+    },
+    flush() {},
+    sync() {},
+    free() {},
+  };
+}
