@@ -23,7 +23,7 @@ export function drawChart(results: Results): string {
     marginRight: 130,
     marginTop: 30,
     marginBottom: 40,
-    style: "background: white; color: black",
+    style: { background: "white", color: "black" },
     x: {
       type: "log",
       base: 2,
