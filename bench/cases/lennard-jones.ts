@@ -1,19 +1,8 @@
 // Lennard-Jones forces from full neighbour lists, on a shaken cubic lattice. The lists are built once.
 import { i32, parallelFor, rangePolicy, view } from "@granum/core";
-import { noise, probe, probePositions, sum } from "../harness/data.js";
+import { probe, probePositions, sum } from "../harness/data.js";
+import { candidate, coordinate } from "../harness/lattice.js";
 import { grown, inBothPrecisions } from "../harness/suite.js";
-
-/** Multiples of 1/256, so that f32 and f64 agree on which pairs are within the cutoff. */
-function coordinate(atom: number, axis: number, side: number): number {
-  const cell =
-    axis === 0 ? Math.floor(atom / (side * side)) : axis === 1 ? Math.floor(atom / side) % side : atom % side;
-  return 1.125 * cell + Math.floor(32 * noise(atom, axis + 1)) / 256;
-}
-
-/** The atoms up to two sites away along each axis, for `near` from 0 to 124. Past a face they are far ones, or none. */
-function candidate(atom: number, near: number, side: number): number {
-  return atom + ((Math.floor(near / 25) - 2) * side + (Math.floor(near / 5) % 5) - 2) * side + (near % 5) - 2;
-}
 
 export default inBothPrecisions({
   name: "lennard-jones",

@@ -5,22 +5,22 @@ import type { Case } from "../harness/case.js";
 import type { Contender } from "../harness/contender.js";
 import { measure, speedRatio, verify } from "../harness/measure.js";
 import { hostedSession, type Peer, type Session } from "../harness/peers/peer.js";
+import { underGranumRun } from "../harness/peers/scripted.js";
 import { paceOf, programOf, type Settings, scaleFor } from "../harness/run-case.js";
 import type { Mode } from "./mode.js";
-
-const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 
 /** Granum in a process of its own. Its programs are the cases, by name. */
 export const secondGranum: Peer = {
   name: "Granum",
   has: () => true,
   runsOn: () => true,
-  start: (space) =>
-    hostedSession(secondGranum, {
-      file: process.execPath,
-      args: [path("../../packages/cli/bin/granum.js"), "run", path("../programs/host.ts")],
-      env: { GRANUM_SPACE: space.name, ...(space.capabilities.gpu ? {} : { GRANUM_THREADS: `${space.concurrency}` }) },
-    }),
+  start(space) {
+    const env = { GRANUM_SPACE: space.name, GRANUM_THREADS: space.capabilities.gpu ? "1" : `${space.concurrency}` };
+    return hostedSession(
+      secondGranum,
+      underGranumRun(fileURLToPath(new URL("../programs/host.ts", import.meta.url)), env),
+    );
+  },
 };
 
 async function slowdown(subject: Case, twins: readonly Session[], settings: Settings): Promise<number> {

@@ -33,7 +33,8 @@ def noisy_system(xp, sparse):
     """The case's matrix, and a vector to multiply."""
     lengths, entries = cube(xp, parameters.side, True) if "side" in vars(parameters) else power_law(xp, parameters.rows)
     A = from_lengths(xp, sparse, lengths, entries, noise(xp.arange(len(entries)), 1))
-    return A, noise(xp.arange(len(lengths)), 2)
+    dtype = "float32" if getattr(parameters, "dtype", "f64") == "f32" else "float64"
+    return A.astype(dtype), noise(xp.arange(len(lengths)), 2).astype(dtype)
 
 
 def serve_latest(compute, finish=lambda latest: latest, wait=lambda: None):

@@ -1,7 +1,7 @@
 // The systems that Granum is compared with. To add one, add a folder of programs to peers/ and an entry here.
 import { forThisCpu, libraryPeer, loopsPeer } from "./compiled.js";
 import { onCpu, onRealGpu, type Peer } from "./peer.js";
-import { pythonPeer } from "./scripted.js";
+import { javaScriptPeer, pythonPeer } from "./scripted.js";
 
 export const peers: readonly Peer[] = [
   loopsPeer("OpenMP", (space) => onCpu(space) && space.name !== "Serial", {
@@ -27,4 +27,7 @@ export const peers: readonly Peer[] = [
   pythonPeer("SciPy", "scipy", "scipy", onCpu),
   libraryPeer("C++", "cpp", "cpp", "c++"),
   libraryPeer("OpenBLAS", "openblas", "c", "cc", "-lopenblas"),
+  await javaScriptPeer("JavaScript", "plain.mjs", onCpu),
+  await javaScriptPeer("gpu.js", "gpu-js.mjs", (space) => space.name !== "Cuda"),
+  await javaScriptPeer("jax-js", "jax-js.mjs", (space) => space.name !== "Cuda"),
 ];

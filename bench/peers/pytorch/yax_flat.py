@@ -1,12 +1,6 @@
-"""y^T A x, brought to the host."""
+"""y^T A x, by the vendor's gemv and dot, with the result left on the device."""
 from common import noisy, parameters, serve
 
 n, m = parameters.n, parameters.m
 y, A, x = noisy(n, 1), noisy(n * m, 2).reshape(n, m), noisy(m, 3)
-
-
-def run():
-    return y.dot(A.mv(x)).item()
-
-
-serve(run, lambda: [run()])
+serve(lambda: y.dot(A.mv(x)), lambda: [y.dot(A.mv(x))])

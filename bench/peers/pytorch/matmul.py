@@ -1,0 +1,2 @@
+"""The same product as gemm.py, by the vendor's BLAS."""
+import gemm  # noqa: F401

@@ -1,0 +1,2 @@
+"""The same product as yax_flat.py."""
+import yax_flat  # noqa: F401
