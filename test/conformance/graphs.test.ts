@@ -1,4 +1,6 @@
 // Graphs on every space: what they record, the order that they keep, and what they refuse.
+import { fillRandom, randomPool } from "@granum/algorithms";
+import { dualView } from "@granum/containers";
 import {
   addTool,
   createGraph,
@@ -299,6 +301,27 @@ onSpaces(["threads"], "a graph's recording", () => {
       step(() => deepCopy(x, view("far", i32, [3], { space: Debug }))),
       "space",
       /"far" is in DebugSpace/,
+    );
+    let copied: Promise<void>;
+    step(() => {
+      copied = deepCopy(y, x);
+    })();
+    await expectError(() => copied, "argument", /deepCopy in a graph's step was awaited/);
+    const dual = dualView("dual", i32, [3]);
+    await expectError(
+      step(() => dual.modifyDevice()),
+      "argument",
+      /DualView.*marks/,
+    );
+    await expectError(
+      step(() => dual.syncHost()),
+      "argument",
+      /DualView.*marks/,
+    );
+    await expectError(
+      step(() => fillRandom(x, randomPool(1), { min: 0, max: 9 })),
+      "argument",
+      /same numbers/,
     );
     await expectError(step(7), "argument", /Give a function/);
     await expectError(() => createGraph("bad", async (root) => await root), "argument", /async/);

@@ -11,10 +11,13 @@ import {
   type ViewOptions,
   view,
 } from "@granum/core";
-import { announceDualView } from "@granum/core/backend";
+import { announceDualView, refuseInGraph } from "@granum/core/backend";
 import { Container, together } from "./container.js";
 
 type Side = "host" | "device";
+
+const marksAreNotRecorded =
+  "Its marks would not follow the submits. Record a deepCopy, or mark and sync between submits.";
 
 /** Made by {@link dualView}. Where the host can reach the device's memory, both sides share their elements. */
 export class DualView<D extends DType = f64, Rank extends number = 1> extends Container {
@@ -96,6 +99,7 @@ export class DualView<D extends DType = f64, Rank extends number = 1> extends Co
   }
 
   #modify(side: Side): void {
+    refuseInGraph("A DualView's modify", marksAreNotRecorded);
     if (this.#modified !== undefined && this.#modified !== side) {
       const sync = side === "host" ? "await syncHost()" : "syncDevice()";
       const problem = `DualView "${this.label}" is marked as modified on the ${this.#modified}, so a change on the ${side} would lose one of the two.`;
@@ -110,6 +114,7 @@ export class DualView<D extends DType = f64, Rank extends number = 1> extends Co
   }
 
   #sync(side: Side): Promise<void> {
+    refuseInGraph("A DualView's sync", marksAreNotRecorded);
     if (this.#modified === undefined || this.#modified === side) return Promise.resolve();
     announceDualView("sync", this.label, side);
     const [target, source] = side === "host" ? [this.#host, this.#device] : [this.#device, this.#host];

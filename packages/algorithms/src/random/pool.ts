@@ -1,5 +1,6 @@
 // Streams of random numbers. A number depends only on the seed, the pool's epoch, the stream and its place there.
 import { bits, GranumError, isSinglePrecision } from "@granum/core";
+import { refuseInGraph } from "@granum/core/backend";
 import { type Block, philox } from "./philox.js";
 
 /** One iteration's generator. */
@@ -74,6 +75,8 @@ export class RandomPool {
 
   /** Gives every stream fresh numbers for the next kernel. */
   advance(): void {
+    const fix = "Draw them between submits, or number each stream by a counter in a view.";
+    refuseInGraph("A random pool's advance", `Every submit would get the same numbers. ${fix}`);
     this.epoch = (this.epoch + 1) | 0;
   }
 }

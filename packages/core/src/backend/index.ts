@@ -1,6 +1,7 @@
 export { type CpuBackendDefinition, createCpuBackend } from "../cpu/backend.js";
 export type { CpuBuild } from "../cpu/kernel.js";
 export type { CreateExecutor, EntryFunction, Executor, ExecutorContext } from "../cpu/worker/executor.js";
+export { refuseInGraph } from "../graphs/recording.js";
 export { type HostBlock, type HostHeap, hostBuffer, hostHeap, hostMemory } from "../memory/host-heap.js";
 export { createSpace } from "../spaces/space.js";
 export { announceDualView } from "../tools/annotations.js";

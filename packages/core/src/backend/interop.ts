@@ -3,7 +3,7 @@ import { GranumError } from "@granum/compiler";
 import { bringToQueue, queueOf } from "../copy/routes.js";
 import { checkDType, type DType } from "../dtypes/dtype.js";
 import { layoutOf } from "../dtypes/layout.js";
-import { recording } from "../graphs/recording.js";
+import { recording, refuseInGraph } from "../graphs/recording.js";
 import { Lease, liveLeases, register } from "../memory/allocation.js";
 import { checkChoice, checkOptions } from "../options.js";
 import { currentSpace } from "../spaces/defaults.js";
@@ -86,7 +86,7 @@ export interface Exposed {
 /** The view's allocation then lives until `dispose`. `caller` is named in errors. */
 export function exposeBlock<D extends DType, R extends number>(view: View<D, R>, caller: string): Exposed {
   const window = windowOf(view, `${caller}'s argument`);
-  recording?.refuseWait(caller);
+  refuseInGraph(caller, "Other code's work cannot be recorded: do it in thenHost, or between submits.");
   checkSettled(window);
   const { allocation, element, extents, strides, byteOffset } = window;
   if (element.widened) throw narrowElements(window.label, window.space);

@@ -3,7 +3,7 @@ import { GranumError } from "@granum/compiler";
 import type { Scalar } from "@granum/compiler/ir";
 import { arrayClasses } from "../dtypes/codec.js";
 import type { DType, Element, Storage } from "../dtypes/dtype.js";
-import { recording } from "../graphs/recording.js";
+import { recording, refuseWait } from "../graphs/recording.js";
 import { checkOptions } from "../options.js";
 import { Space } from "../spaces/space.js";
 import type { ExecutionSpace } from "../spaces/types.js";
@@ -66,10 +66,16 @@ export function announced(
   }
 }
 
-export const alreadyDone = /* @__PURE__ */ Promise.resolve();
+const alreadyDone = /* @__PURE__ */ Promise.resolve();
+
+/** What a copy gives in a graph's step. Whatever came after an await of it would run once, outside the graph. */
+export const recordedCopy = /* @__PURE__ */ onDemand(async () => {
+  const problem = "A deepCopy in a graph's step was awaited, and it is only recorded there.";
+  throw new GranumError("argument", `${problem} Record without awaiting, and use its result in thenHost.`);
+});
 
 function promiseOf(progress: Progress): Promise<void> {
-  if (progress === undefined) return alreadyDone;
+  if (progress === undefined) return recording ? recordedCopy : alreadyDone;
   return progress instanceof Promise ? progress : onDemand(() => progress.wait());
 }
 
@@ -188,7 +194,7 @@ export function deepCopy(target: unknown, source: unknown, options?: CopyOptions
 /** A flat row-major copy of any view in any space. */
 export function toArray<D extends DType, R extends number>(source: View<D, R>): Promise<Storage<D>> {
   const window = windowOf(source, "toArray's argument");
-  recording?.refuseWait("toArray");
+  refuseWait("toArray");
   checkSettled(window);
   const { dtype } = window.element;
   const size = sizeOf(window.extents);

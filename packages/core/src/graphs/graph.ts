@@ -1,6 +1,6 @@
 // Graphs: work that is recorded once, with its dependencies, and submitted many times.
 import { GranumError } from "@granum/compiler";
-import { alreadyDone } from "../copy/deep-copy.js";
+import { recordedCopy } from "../copy/deep-copy.js";
 import { liveLeases } from "../memory/allocation.js";
 import { checkOptions } from "../options.js";
 import { currentSpace } from "../spaces/defaults.js";
@@ -9,7 +9,7 @@ import type { ExecutionSpace } from "../spaces/types.js";
 import { show } from "../text.js";
 import { Player } from "./player.js";
 import { Recorder } from "./recorder.js";
-import { recording, recordWith } from "./recording.js";
+import { recording, recordWith, refuseInGraph } from "./recording.js";
 
 /** A point in a graph that is being recorded. It is not a promise: do not await it. */
 export interface GraphNode {
@@ -47,6 +47,8 @@ interface Draft {
   recorder: Recorder | undefined;
 }
 
+const noNesting = "Graphs do not nest: share a function that adds the steps to a node.";
+
 function refuse({ label }: Pick<Draft, "label">, text: string): never {
   throw new GranumError("argument", `Graph ${show(label)}: ${text}`);
 }
@@ -72,7 +74,7 @@ class Node implements GraphNode {
       for (const lease of liveLeases) lease.open = undefined;
       const result = recordWith(recorder, step);
       // A recorded deepCopy gives this one, so a step may be no more than that call.
-      if (result !== alreadyDone) refusePromise(this.draft, result, "A step");
+      if (result !== recordedCopy) refusePromise(this.draft, result, "A step");
     });
   }
 
@@ -115,7 +117,7 @@ export function createGraph(label: string, build: (root: GraphNode) => unknown, 
     throw new GranumError("argument", `createGraph got ${show(label)} and ${show(build)}. ${fix}`);
   }
   checkOptions(options, ["space"], "createGraph");
-  recording?.refuseWait("createGraph");
+  refuseInGraph("createGraph", noNesting);
   const space = options.space ?? currentSpace();
   if (!(space instanceof Space))
     return refuse({ label }, `The option "space" is ${show(space)}. Pass an execution space.`);
@@ -141,7 +143,7 @@ export function createGraph(label: string, build: (root: GraphNode) => unknown, 
 function graphOf(label: string, space: Space, player: Player): Graph {
   const dispose = (): void => player.dispose();
   const submit = (): Promise<void> => {
-    recording?.refuseWait("submit");
+    refuseInGraph("submit", noNesting);
     return player.submit();
   };
   // A program may keep this function alone.

@@ -108,11 +108,6 @@ export class Recorder implements Recording {
     throw viewError("space", window, `${problem} Do that before the step, or in thenHost.`);
   }
 
-  refuseWait(call: string): never {
-    const fix = "Leave results in views, and read them in thenHost or after submit.";
-    throw new GranumError("argument", `${call} was called in a graph's step, which only records its work. ${fix}`);
-  }
-
   #reaches(window: Window): boolean {
     return this.space.reaches(window.allocation.lease.arena);
   }

@@ -3,7 +3,7 @@ import { GranumError, type Kernel, KernelCache } from "@granum/compiler";
 import type { Backend, Capabilities, CompiledKernel, Queue, Transfers } from "../backend/interface.js";
 import { reflect } from "../capture/reflect.js";
 import { printIfDebugging } from "../explain/report.js";
-import { recording } from "../graphs/recording.js";
+import { refuseWait } from "../graphs/recording.js";
 import { type Arena, arenaOf } from "../memory/arena.js";
 import type { Interpreter } from "../patterns/launch.js";
 import { emitSpan, nextEventId, tools } from "../tools/hooks.js";
@@ -131,7 +131,7 @@ export class Space implements ExecutionSpace {
   }
 
   fence(): Promise<void> {
-    recording?.refuseWait("fence");
+    refuseWait("fence");
     if (!this.#running) return Promise.resolve();
     if (tools.length === 0) return this.waitForAll();
     const end = emitSpan("Fence", { id: nextEventId(), space: this.name });
