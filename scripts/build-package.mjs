@@ -3,7 +3,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { filesUnder, modified, withSlashes, write } from "./build/files.mjs";
+import { builtNote, filesUnder, mapNote, modified, withSlashes, write } from "./build/files.mjs";
 import { link, linkedFolder } from "./build/link.mjs";
 
 const pluginFolder = fileURLToPath(new URL("../packages/plugin", import.meta.url));
@@ -36,6 +36,9 @@ function removeStaleOutputs(folder, sources) {
 
 async function buildPackage(folder, compile, toolsModified) {
   const sources = sourcesOf(folder);
+  const manifest = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  // Core and the compiler ship without sources, to stay small, and dev servers warn of a map that is named but missing.
+  const namesMaps = manifest.files.includes("src");
   removeStaleOutputs(folder, sources);
   // npm packs a licence only from the package's own folder.
   if (modified(join(folder, "LICENSE")) < modified(licence)) write(join(folder, "LICENSE"), readFileSync(licence));
@@ -47,14 +50,14 @@ async function buildPackage(folder, compile, toolsModified) {
       const { code, map } = await compile(readFileSync(input, "utf8"), input, folder);
       const sources = [withSlashes(relative(dirname(output), input))];
       write(`${output}.map`, JSON.stringify({ ...JSON.parse(map), sources, sourcesContent: undefined }));
-      write(output, `${code}//# sourceMappingURL=${basename(output)}.map\n`);
+      write(output, `${code}${builtNote}\n${namesMaps ? mapNote(output) : ""}`);
     } catch (error) {
       console.error(`${relative(".", input)}: ${error.message}`);
       process.exitCode = 1;
     }
   }
   const outputs = sources.map((source) => join(folder, "dist", source.replace(/\.ts$/, ".js")));
-  if (!process.exitCode) await link(folder, target, Math.max(...outputs.map(modified)));
+  if (!process.exitCode) await link(folder, manifest, target, Math.max(...outputs.map(modified)));
 }
 
 const script = fileURLToPath(import.meta.url);

@@ -2,13 +2,18 @@
 // Node takes about a millisecond to load each module. Bundlers for browsers keep the small ones, which shake out better.
 import { readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { filesUnder, modified, write } from "./files.mjs";
+import { builtNote, filesUnder, mapNote, modified, write } from "./files.mjs";
 
 export const linkedFolder = "linked";
 
+/** Not every built file names its map. */
+const withMaps = {
+  name: "maps",
+  setup: ({ onLoad }) => onLoad({ filter: /\.js$/ }, ({ path }) => ({ contents: readFileSync(path) + mapNote(path) })),
+};
+
 /** Does nothing if the linked files are newer than `inputsModified`. */
-export async function link(folder, target, inputsModified) {
-  const { exports = {} } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+export async function link(folder, { exports = {} }, target, inputsModified) {
   const entries = Object.values(exports).filter((conditions) => conditions.node);
   if (entries.every(({ node }) => modified(join(folder, node)) >= inputsModified)) return;
   const { build } = await import("esbuild");
@@ -22,6 +27,8 @@ export async function link(folder, target, inputsModified) {
     format: "esm",
     platform: "node",
     packages: "external",
+    plugins: [withMaps],
+    footer: { js: builtNote },
     sourcemap: true,
     sourcesContent: false,
     absWorkingDir: folder,

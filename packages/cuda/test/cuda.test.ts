@@ -54,6 +54,18 @@ describe.skipIf(process.platform !== "linux" || !has("c++"))("on an emulated dri
     expect(stdout).toContain("(device 1,");
   });
 
+  test("every kernel that ran becomes machine code through NVRTC", async (context) => {
+    context.skip(!process.env.GRANUM_CI, "needs GRANUM_CI, as compiling CUDA is slow");
+    const outcome = await node([join(import.meta.dirname, "compile-all.mjs"), folder], {
+      env: { GRANUM_CACHE: "off" },
+    });
+    context.skip(/NVRTC.* was not found/.test(outcome.stderr), "needs NVRTC, the CUDA compiler");
+    expect(outcome.status, outcome.stderr).toBe(0);
+    const signatures = JSON.parse(outcome.stdout);
+    expect(signatures.length).toBeGreaterThan(30);
+    expect([...new Set(signatures)]).toEqual(["ELF"]);
+  });
+
   test("every kernel that ran compiles with nvcc", (context) => {
     context.skip(!has("nvcc"), "needs a CUDA compiler");
     const files = readdirSync(folder).filter((file) => file.endsWith(".cu"));

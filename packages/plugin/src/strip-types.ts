@@ -1,7 +1,12 @@
 // Turns TypeScript into JavaScript with esbuild, under the nearest tsconfig.json.
+import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import { type Loader, type TransformOptions, transformSync } from "esbuild";
-import { getTsconfig } from "get-tsconfig";
+import type { Loader, TransformOptions } from "esbuild";
+
+// A program without TypeScript never loads these two, and `require` takes half the time of `import` over them.
+const require = createRequire(import.meta.url);
+const esbuild = (): typeof import("esbuild") => require("esbuild");
+const tsconfigs = (): typeof import("get-tsconfig") => require("get-tsconfig");
 
 const tsconfigCache = new Map<string, unknown>();
 
@@ -16,8 +21,9 @@ export function isTypeScript(file: string): boolean {
 
 /** Without a `target` only decorators are lowered, as the parser that follows does not know them. */
 export function stripTypes(code: string, file: string, target: string | undefined): { code: string; map: string } {
-  const compilerOptions = getTsconfig(dirname(file), "tsconfig.json", tsconfigCache)?.config.compilerOptions;
-  return transformSync(code, {
+  const compilerOptions = tsconfigs().getTsconfig(dirname(file), "tsconfig.json", tsconfigCache)?.config
+    .compilerOptions;
+  return esbuild().transformSync(code, {
     loader: loaderOf(file),
     sourcefile: file,
     sourcemap: "external",

@@ -10,7 +10,8 @@ function start(setups: readonly WorkerSetup[], events: WorkerEvents): Workers {
   const main = createRequire(import.meta.url ?? __filename).resolve("@granum/core");
   const { Piscina } = createRequire(main)("piscina") as typeof import("piscina");
   const pool = new Piscina({
-    filename: join(main, "../cpu/worker/node.js"),
+    // The main file is in dist/linked.
+    filename: join(main, "../../cpu/worker/node.js"),
     minThreads: setups.length,
     maxThreads: setups.length,
     atomics: "disabled",

@@ -5,10 +5,12 @@ import { directivesOf, type FunctionNode, isFunction, isMember, keyOf, type Pars
 
 // The compiler, the plugin and the backend interface take callbacks, but never kernels.
 const kernelTakingPackage = /["'`]@granum\/(?!compiler\b|plugin\b|core\/backend\b)/;
+/** Ends each file of Granum's own packages, also those in which there was nothing to mark. */
+const builtNote = /^\/\/ Marked by @granum\/plugin\.$/m;
 
 /** A quick test on the text: false means that the module has nothing to mark, or is marked already. */
 export function mayHoldKernels(code: string): boolean {
-  if (code.includes(`function ${markFunction}`)) return false;
+  if (code.includes(`function ${markFunction}`) || builtNote.test(code.slice(-200))) return false;
   return kernelTakingPackage.test(code) || /["']use kernel["']/.test(code);
 }
 
