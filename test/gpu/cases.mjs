@@ -84,6 +84,52 @@ export const cases = {
     return [await arrays(B), ordered];
   },
 
+  async "patches: a stencil, a transposition and a product, with ragged edges"(large) {
+    const [n, m] = [125, Math.ceil(large / 64 / 118) * 64 - 3];
+    const [u, v, T] = [filled(f32, [n, m], 21), filled(f32, [n, m], 22), filled(f32, [m, n], 23)];
+    parallelFor("stencil", mdRangePolicy([2, 1], [n - 1, m - 1]), (i, j) => {
+      if (u[i][j] !== 3) v[i][j] += u[i - 2][j] + 2 * u[i + 1][j] - u[i][j - 1] * u[i][j + 1] + i - j;
+    });
+    parallelFor("transpose", [m, n], (i, j) => {
+      T[i][j] += v[j][i];
+    });
+    const [A, B, C] = [filled(f32, [n, 11], 24), filled(f32, [11, m], 25), filled(f32, [n, m], 26)];
+    const depth = A.extent(1);
+    parallelFor("product", [n, m], (i, j) => {
+      let total = C[i][j];
+      for (let k = 0; k < depth; k++) total += A[i][k] * B[k][j] * u[i][j] + k;
+      C[i][j] = total;
+    });
+    const layers = Math.ceil(large / 800) + 1;
+    const cube = filled(f32, [63, 15, layers], 27);
+    parallelFor("cube", mdRangePolicy([1, 0, 1], [63, 15, layers]), (i, j, k) => {
+      cube[i][j][k] += i * j - k;
+    });
+    return arrays(v, T, C, cube);
+  },
+
+  async "loops that gather, of every length, and the first fault in one"() {
+    const rows = 40;
+    const starts = Array.from({ length: rows + 1 }, (_, row) => (row * (row - 1)) / 2);
+    const columns = digits(starts[rows], 28).map((digit) => digit + 6);
+    const [rowMap, x, y] = [viewFrom("rowMap", i32, starts), filled(i32, [19], 29), view("y", i32, [rows])];
+    const multiply = (list) => {
+      const [entries, copies] = [viewFrom("entries", i32, list), view("copies", i32, [list.length])];
+      parallelFor("gather", rows, (row) => {
+        let hash = row;
+        for (let k = rowMap[row]; k < rowMap[row + 1]; k++) {
+          hash = (Math.imul(hash, 31) + x[entries[k]]) | 0;
+          copies[k] = hash;
+        }
+        y[row] = hash;
+      });
+      return arrays(y, copies);
+    };
+    const outcome = await multiply(columns);
+    const faulty = async () => multiply(columns.with(starts[30] + 11, 77).with(starts[30] + 13, 99));
+    return [outcome, await faulty().catch(({ code, message }) => [code, /77/.test(message)])];
+  },
+
   async "reductions of every size"(large) {
     const x = filled(f32, [large + 3], 5);
     const odd = filled(i32, [large + 3], 6);

@@ -87,8 +87,11 @@ template <class Real> __device__ void store_block_total(Real value, Real *into) 
 
 template <class Real, class Term> __global__ void sum_kernel(Index n, Term term, Real *partials) {
   Real total = 0;
+  // Counted first, so that the unrolled loop has no exits between its loads.
+  const Index first = blockIdx.x * block_size + threadIdx.x, step = gridDim.x * block_size;
+  const Index rounds = (n - first + step - 1) / step;
 #pragma unroll 4
-  for (Index i = blockIdx.x * block_size + threadIdx.x; i < n; i += gridDim.x * block_size) total += term(i);
+  for (Index round = 0; round < rounds; round++) total += term(first + round * step);
   store_block_total(total, partials);
 }
 

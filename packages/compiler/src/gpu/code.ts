@@ -117,12 +117,12 @@ export class Code {
   }
 
   /** Counts from 0 to `times`, which is below 2^31. `fill` gets a u32. */
-  repeat(name: string, times: Expr | number, fill: (round: Expr) => void): Statement {
+  repeat(name: string, times: Expr | number, fill: (round: Expr) => void, rolled?: boolean): Statement {
     const end = convert("i32", count(times));
     if (end.kind === "constant" && end.value === 1) return this.scope(name, () => fill(u32(0)));
     const index = value("i32", name);
     const body = this.nest(() => fill(count(index)));
-    return this.push({ kind: "for", label: { name }, index, begin: i32(0), end, step: 1, body });
+    return this.push({ kind: "for", label: { name }, index, begin: i32(0), end, step: 1, rolled, body });
   }
 }
 

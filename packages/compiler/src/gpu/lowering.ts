@@ -3,6 +3,7 @@ import type { Kernel, SystemBuffer } from "../ir/index.js";
 import type { Dispatch, GpuProgram, GpuTarget, Plan } from "./program.js";
 import { type BuiltStage, slots, systemBuffer } from "./stage.js";
 import { usesThreadIndex } from "./thread-index.js";
+import { isNarrow } from "./weight.js";
 import { typesOf, wordsIn } from "./words.js";
 
 export type LazyStage = () => BuiltStage;
@@ -10,8 +11,6 @@ export interface BuiltDispatch extends Dispatch {
   readonly stage: BuiltStage;
 }
 export type Views = Parameters<GpuProgram["plan"]>[1];
-
-const narrowestWideDevice = 16384;
 
 export class Lowering {
   readonly notes: string[] = [];
@@ -32,7 +31,7 @@ export class Lowering {
     readonly target: GpuTarget,
   ) {
     this.foldWords = wordsIn(typesOf(kernel.pattern.fold?.identity ?? []));
-    this.isNarrow = !target.forwardProgress && target.residentThreads < narrowestWideDevice;
+    this.isNarrow = isNarrow(target);
     this.foldSize = this.isNarrow ? Math.max(32, target.subgroupSize) : 256;
     this.numbersThreads = usesThreadIndex(kernel.pattern);
     if (this.numbersThreads)

@@ -21,6 +21,7 @@ import {
   type Value,
 } from "../ir/index.js";
 import { placeBarriers, type Region, type Role } from "./barriers.js";
+import { batchLoops } from "./batch.js";
 import { Code, scaled } from "./code.js";
 import { teamFaulted } from "./faults.js";
 import type { GpuCall, GpuRole, GpuTarget, Stage } from "./program.js";
@@ -176,7 +177,8 @@ export class StageBuilder extends Code {
       isStorage,
       barrier: (storage) => ({ kind: "target", name: storage ? "storageBarrier" : "barrier", args: [], results: [] }),
     });
-    const body = new Finisher(this.#meanings, spills, this.size).block(ordered);
+    const finished = new Finisher(this.#meanings, spills, this.size).block(ordered);
+    const body = batchLoops(finished, this.target, this.kernel.unchecked);
     return { name, workgroupSize: this.size, body, spills, barriers: countBarriers(body) };
   }
 

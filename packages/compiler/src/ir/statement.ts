@@ -95,6 +95,8 @@ export interface For {
   readonly step: number;
   /** Source level only, where index and bounds are any "number": the test is `<=` or `>=`. */
   readonly inclusive?: boolean;
+  /** Asks that it not be unrolled: it has been already, or it takes few trips. */
+  readonly rolled?: boolean;
   readonly body: Block;
   readonly span?: Span;
 }

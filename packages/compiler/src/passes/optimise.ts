@@ -10,7 +10,7 @@ import { hoistLoads } from "./hoist.js";
 import { promoteBuffers } from "./promote.js";
 import { restructure } from "./restructure.js";
 import { reuseLoads } from "./reuse.js";
-import { fitsRegisters, unrollLoops } from "./unroll.js";
+import { fitsRegisters, indexesLiteral, unrollLoops } from "./unroll.js";
 import { dropZeroFills } from "./zero-fill.js";
 
 /** One buffer's elements may index another, so promotion can open the way for more unrolling. */
@@ -25,7 +25,9 @@ const tidy = (code: Code): Code => forwardVariables(reshape(code, restructure));
 function intoRegisters(start: Code): Code {
   let code = start;
   for (let round = 0; round < mostRounds; round++) {
-    const small = someStatement(code.block, (s) => s.kind === "store" && fitsRegisters(s.buffer));
+    const small = someStatement(code.block, (s) =>
+      s.kind === "for" ? indexesLiteral(s) : s.kind === "store" && fitsRegisters(s.buffer),
+    );
     const unrolled = small && holds(code, "for") ? unrollLoops(code) : code;
     const promoted = reshape(unrolled, promoteBuffers);
     if (promoted.block === code.block) break;

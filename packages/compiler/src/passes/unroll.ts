@@ -1,10 +1,10 @@
-// Unrolls constant loops that index small local and per-thread buffers, so that those can live in registers.
-import { Affine } from "../ir/affine.js";
+// Unrolls constant loops that index array literals or small local and per-thread buffers, so that those can live in registers.
+import { Affine, wholeConstant } from "../ir/affine.js";
 import { i32 } from "../ir/build.js";
 import type { Constant, Value } from "../ir/expr.js";
 import type { Buffer } from "../ir/kernel.js";
 import type { Block, For, Statement } from "../ir/statement.js";
-import { blocksOf, someStatement } from "../ir/walk.js";
+import { blocksOf, forEachExprIn, someStatement } from "../ir/walk.js";
 import type { Code } from "./blocks.js";
 import { ConstantFolder, tripCount } from "./constants.js";
 
@@ -17,8 +17,22 @@ const kernelBudget = 12_000;
 export const fitsRegisters = (buffer: Buffer): boolean =>
   (buffer.kind === "local" || buffer.kind === "perThread") && buffer.length <= longestBuffer;
 
+/** An element of an array literal is a chain of selects that compare its index with each place in turn. */
+export function indexesLiteral(loop: For): boolean {
+  if (!((tripCount(loop.begin, loop.end, loop.step) ?? Number.NaN) <= mostTrips)) return false;
+  const affine = new Affine([loop.index]);
+  const tests = new Set<string>();
+  forEachExprIn(loop.body, (expr) => {
+    const test = expr.kind === "operation" && expr.op === "select" ? expr.args[0] : undefined;
+    if (test?.kind !== "operation" || test.op !== "eq" || wholeConstant(test.args[1]) === undefined) return;
+    if (!affine.isInvariant(test.args[0]) && affine.form(test.args[0])) tests.add(test.key);
+  });
+  return tests.size > 1;
+}
+
 /** Whether the loop's index reaches such a buffer's index, directly or through the bounds of an inner loop. */
 function indexesRegisters(loop: For): boolean {
+  if (indexesLiteral(loop)) return true;
   const derived = new Set<Value>([loop.index]);
   const affine = new Affine([], (value) => derived.has(value));
   return someStatement(loop.body, (statement) => {

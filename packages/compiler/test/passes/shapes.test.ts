@@ -37,6 +37,12 @@ function optimised(block, tail = []) {
 }
 
 describe("optimise", () => {
+  test("a constant loop over an array literal is unrolled, so that its selects fold", () => {
+    const element = op("select", [op("eq", [k, i32(0)]), n, op("select", [op("eq", [k, i32(1)]), m, i32(7)])]);
+    const code = optimised([repeat(k, i32(3), [store(x, k, element)])]).join("\n");
+    expect(code).toBe(optimised([n, m, i32(7)].map((each, at) => store(x, i32(at), each))).join("\n"));
+  });
+
   test("an inlined function with an early return becomes a select", () => {
     const [label, variable] = [{ name: "call" }, { type: "i32", lanes: 1, name: "r" }];
     const give = (value) => [

@@ -5,6 +5,7 @@ import {
   type Atomic,
   type Block,
   blocksOf,
+  type Expr,
   type For,
   isFloat,
   type Load,
@@ -32,8 +33,16 @@ const namedCalls: Readonly<Record<GpuCall, string>> = {
   launchId: "values.launchId",
 };
 
+/** Adds a small constant after widening, where it becomes part of the instruction. A valid index cannot have wrapped. */
+function widenedIndex(index: Expr, context: PrintContext): string {
+  if (index.kind !== "operation" || index.op !== "add") return context.expr(index);
+  const offset = wholeConstant(index.args[1]) ?? 0;
+  return offset > 0 && offset < 2 ** 20 ? `((i64)${context.expr(index.args[0])} + ${offset})` : context.expr(index);
+}
+
 function element({ buffer, index }: Load | Store | Atomic, context: PrintContext): string {
-  const [name, place] = [context.buffer(buffer), context.expr(index)];
+  const name = context.buffer(buffer);
+  const place = buffer.kind === "view" ? widenedIndex(index, context) : context.expr(index);
   if (buffer.kind === "table") return `values.${name}[${place}]`;
   // A struct's members are naturally aligned, so its pitch is a multiple of each one's size.
   const stride = buffer.kind === "view" ? buffer.pitch / scalarBytes[buffer.scalar] : 1;
@@ -134,6 +143,7 @@ export const cudaDialect: Dialect = {
   declareLocal: (name, { scalar, length }) => `${scalar} ${name}[${Math.max(1, length)}];`,
   forHead(index, begin, end, loop): Lines {
     const head = `for (i32 ${index} = ${begin}; ${loopClauses(index, end, loop.step)})`;
+    if (loop.rolled) return ["#pragma unroll 1", head];
     return shouldUnroll(loop) ? ["#pragma unroll", head] : head;
   },
   routineHead(name, parameters, result): string {

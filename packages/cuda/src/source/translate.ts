@@ -137,11 +137,14 @@ export function translate(kernel: Kernel, stage: Stage): Translation {
     ...pointers.map(([buffer, name]) => pointerDeclaration(buffer, name, block)),
     valuesByAddress ? "const Values* __restrict__ valuesAddress" : "const __grid_constant__ Values values",
   ];
+  // Unless told that one workgroup at a time is enough, the compiler saves registers by splitting a batch of loads.
+  const hasBatches = someStatement(block, (s) => s.kind === "for" && s.rolled === true && s.step > 1);
+  const bounds = hasBatches ? `${stage.workgroupSize}, 1` : stage.workgroupSize;
   const code = [
     ...ofKind("constant").map(([buffer, name]) => constantDeclaration(buffer, name)),
     ...printer.routines,
     `struct Values {\n  ${[headerMembers, ...members].join("\n  ")}\n};`,
-    `extern "C" __global__ void __launch_bounds__(${stage.workgroupSize}) ${entryName}(\n    ${parameters.join(",\n    ")}) {`,
+    `extern "C" __global__ void __launch_bounds__(${bounds}) ${entryName}(\n    ${parameters.join(",\n    ")}) {`,
     ...(valuesByAddress ? ["  const Values& values = *valuesAddress;"] : []),
     ...ofKind("scratch").map(
       ([{ scalar, length }, name]) => `  __shared__ __align__(16) ${scalar} ${name}[${Math.max(1, length)}];`,

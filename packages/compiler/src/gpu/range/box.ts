@@ -68,6 +68,11 @@ export class Box {
     return pieces;
   }
 
+  /** The first place in a dispatch's values after those of a box with several dimensions. */
+  get endSlot(): number {
+    return slots.dimensions + slotsPerDimension * this.order.length;
+  }
+
   /** The values of a dispatch. */
   values(piece: Piece, groups: number, rounds = 1, firstGroup = 0, allGroups = groups): number[] {
     const values = [groups, piece.points, rounds, firstGroup, allGroups];

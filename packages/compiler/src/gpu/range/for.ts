@@ -4,10 +4,11 @@ import { excess, quotientUp, scaled } from "../code.js";
 import type { BuiltDispatch, Lowering } from "../lowering.js";
 import type { GpuProgram } from "../program.js";
 import { type BuiltStage, StageBuilder } from "../stage.js";
+import { hasFewOperands, isLight } from "../weight.js";
 import { Box } from "./box.js";
 import { Iterations } from "./iterations.js";
+import { Patches } from "./patches.js";
 import { Vectors } from "./vectors.js";
-import { isLight } from "./weight.js";
 
 /** Small, so that a short range of costly iterations spreads over many multiprocessors. */
 const plainSize = 128;
@@ -44,7 +45,7 @@ function buildWide({ kernel, target }: Lowering, box: Box, vectors?: Vectors): B
   };
   const runRest = (): void => {
     const rest = quotientUp(excess(points, first), step);
-    stage.repeat("lane", rest, (lane) => iterations.run(body, [iterations.at(placeOf(lane))]));
+    stage.repeat("lane", rest, (lane) => iterations.run(body, [iterations.at(placeOf(lane))]), true);
   };
   return stage.build(vectors ? "vectors" : "interleaved", () => {
     stage.if(le(add(placeOf(lanes - 1), u32(1)), points), runAll, runRest);
@@ -56,22 +57,30 @@ export function lowerRangeFor(lowering: Lowering): GpuProgram {
   const { pattern } = kernel;
   const box = new Box(pattern);
   const light = isLight(pattern.body, [], target);
-  const vectors = light ? Vectors.find(pattern, pattern.body, box.order[0], target) : undefined;
+  const suitsVectors = light || hasFewOperands(pattern.body, target);
+  const vectors = suitsVectors ? Vectors.find(pattern, pattern.body, box.order[0], target) : undefined;
+  const patches = Patches.find(lowering, box, light);
   const plain = lowering.stage(() => buildPlain(lowering, box));
   const interleaved = light ? lowering.stage(() => buildWide(lowering, box)) : undefined;
   const vectorised = vectors && lowering.stage(() => buildWide(lowering, box, vectors));
   notes.push(...rangeNotes(box, light, vectors));
-  if (light) notes.push(`A large range that is not vectorised gives each thread ${interleavedLanes} iterations.`);
+  if (patches) notes.push(patches.note);
+  else if (light) notes.push(`A large range that is not vectorised gives each thread ${interleavedLanes} iterations.`);
 
   return lowering.program((values, views) => {
     const dispatches: BuiltDispatch[] = [];
     for (const piece of box.pieces(values)) {
       if (piece.points === 0) continue;
       let [stage, pointsPerGroup] = [plain, plainSize];
-      if (interleaved && piece.points >= target.residentThreads) {
-        if (vectorised && vectors?.fit(piece, values, views)) {
-          [stage, pointsPerGroup] = [vectorised, wideSize * vectors.lanes];
-        } else [stage, pointsPerGroup] = [interleaved, wideSize * interleavedLanes];
+      if (piece.points >= target.residentThreads) {
+        const fitsVectors = vectorised && vectors?.fit(piece, values, views);
+        const inPatches = patches && (patches.crosses || !fitsVectors) && patches.dispatch(piece);
+        if (inPatches) {
+          dispatches.push(inPatches);
+          continue;
+        }
+        if (vectors && fitsVectors) [stage, pointsPerGroup] = [vectorised, wideSize * vectors.lanes];
+        else if (interleaved) [stage, pointsPerGroup] = [interleaved, wideSize * interleavedLanes];
       }
       const needed = Math.ceil(piece.points / pointsPerGroup);
       const groups = Math.min(needed, lowering.mostGroups(plainSize));

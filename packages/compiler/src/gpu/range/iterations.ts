@@ -1,6 +1,17 @@
 // Copies a range's body for one or several iterations. Several are interleaved statement by statement, so that their
-// loads are all in flight together, and contiguous accesses become vectors.
-import { add, type Block, type Expr, i32, op, Rewriter, type Value, type Variable } from "../../ir/index.js";
+// loads are all in flight together, contiguous accesses become vectors, and their loops become one.
+import {
+  add,
+  type Block,
+  type Expr,
+  i32,
+  op,
+  Rewriter,
+  someStatement,
+  type Value,
+  type Variable,
+  value,
+} from "../../ir/index.js";
 import type { StageBuilder } from "../stage.js";
 import type { Box } from "./box.js";
 import type { Vectors } from "./vectors.js";
@@ -27,7 +38,7 @@ export class Iterations {
   ) {}
 
   at(place: Expr): Iteration {
-    return this.#withIndices(this.box.indices(this.stage, place));
+    return this.withIndices(this.box.indices(this.stage, place));
   }
 
   /** Iterations from `place` on, which all lie in one row. */
@@ -35,15 +46,15 @@ export class Iterations {
     const first = this.box.indices(this.stage, place);
     const [fastest] = this.box.order;
     return Array.from({ length: lanes }, (_, lane) =>
-      this.#withIndices(first.with(fastest, add(first[fastest], i32(lane)))),
+      this.withIndices(first.with(fastest, add(first[fastest], i32(lane)))),
     );
   }
 
-  #withIndices(indices: readonly Expr[]): Iteration {
+  withIndices(indices: readonly Expr[]): Iteration {
     return new Iteration().bindAll(this.stage.kernel.pattern.indices, indices);
   }
 
-  /** With `vectors`, the iterations must be consecutive and aligned. */
+  /** With `vectors`, the iterations must be consecutive and aligned. Several must agree on the way to and round each loop. */
   run(block: Block, iterations: readonly Iteration[], vectors?: Vectors): void {
     const { stage } = this;
     for (const s of block) {
@@ -53,6 +64,22 @@ export class Iterations {
       } else if (s.kind === "store" && vectors?.has(s)) {
         const members = iterations.map((iteration) => iteration.expr(s.value));
         stage.store(s.buffer, iterations[0].expr(s.index), op("pack", members));
+      } else if (s.kind === "for" && iterations.length > 1) {
+        const [begin, end] = iterations[0].exprs([s.begin, s.end]);
+        const index = value("i32", s.index.name);
+        for (const iteration of iterations) iteration.bind(s.index, index);
+        const body = stage.nest(() => this.run(s.body, iterations));
+        stage.push({ ...s, label: { ...s.label }, index, begin, end, body });
+      } else if (s.kind === "if" && iterations.length > 1 && someStatement([s], ({ kind }) => kind === "for")) {
+        const runArm = (arm: Block) => (): void => this.run(arm, iterations);
+        stage.if(iterations[0].expr(s.condition), runArm(s.ifTrue), runArm(s.ifFalse));
+      } else if (s.kind === "load" && iterations.length > 1) {
+        const loaded = new Map<string, Value>();
+        for (const iteration of iterations) {
+          const index = iteration.expr(s.index);
+          if (!loaded.has(index.key)) loaded.set(index.key, stage.load(s.buffer, index));
+          iteration.bind(s.result, loaded.get(index.key) as Value);
+        }
       } else {
         for (const iteration of iterations) stage.append(iteration.block([s]));
       }

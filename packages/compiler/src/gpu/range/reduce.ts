@@ -6,11 +6,11 @@ import { itemOf, longestRun, share } from "../folder.js";
 import type { Lowering, Views } from "../lowering.js";
 import type { GpuProgram, GpuTarget } from "../program.js";
 import type { BuiltStage } from "../stage.js";
+import { isLight } from "../weight.js";
 import { Box, type Piece } from "./box.js";
 import { rangeNotes } from "./for.js";
 import { Iterations } from "./iterations.js";
 import { Vectors } from "./vectors.js";
-import { isLight } from "./weight.js";
 
 /** A light body repays a workgroup's tree only after this many rounds. */
 const fewestLightRounds = 8;
@@ -39,13 +39,12 @@ export function foldStretch({ stage, crew, folder }: FoldStage, box: Box, vector
     const isLast = and(eq(add(stage.group, u32(1)), stage.slot("groups")), eq(crew.member, u32(crew.size - 1)));
     const rest = remainder(points, lanes);
     const withRest = new Tuple(stage, "sum", sum);
-    stage.if(isLast, () =>
-      stage.repeat("lane", rest, (lane) => {
-        const iteration = iterations.at(add(sub(points, rest), lane));
-        iterations.run(body, [iteration]);
-        folder.addTo(withRest, iteration.exprs(contribution));
-      }),
-    );
+    const foldOne = (lane: Expr): void => {
+      const iteration = iterations.at(add(sub(points, rest), lane));
+      iterations.run(body, [iteration]);
+      folder.addTo(withRest, iteration.exprs(contribution));
+    };
+    stage.if(isLast, () => stage.repeat("lane", rest, foldOne, true));
     sum = withRest.get();
   }
   return crew.reduce(folder, sum);

@@ -5,13 +5,13 @@ import { type FoldStage, foldOf, startFoldStage } from "../finish.js";
 import type { BuiltDispatch, LazyStage, Lowering } from "../lowering.js";
 import type { GpuProgram } from "../program.js";
 import type { BuiltStage } from "../stage.js";
+import { isLight } from "../weight.js";
 import type { Box } from "./box.js";
 import { rangeNotes } from "./for.js";
 import { lookBack, lookBackSubgroupSize, mailboxBytes } from "./look-back.js";
 import { dealStretches, foldBox, foldNotes, foldStretch, lanesOf, usualRounds } from "./reduce.js";
 import { Tile } from "./tile.js";
 import { Vectors } from "./vectors.js";
-import { isLight } from "./weight.js";
 
 /** The words that a thread keeps in a single pass. Fewer leave too little in flight to hide the wait for the prefix. */
 const keptWords = 48;
