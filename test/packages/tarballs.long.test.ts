@@ -84,7 +84,7 @@ describe.each(packages.map(({ manifest }) => [manifest.name, manifest]))("%s", (
   if (manifest.exports) {
     test("passes attw", async () => {
       const report = await run(shelf, tool("attw"), tarballs[name].path, "--profile=esm-only", "--no-definitely-typed");
-      expect(report).toMatch(/node16 \(from ESM\).*🟢[^]*bundler.*🟢/);
+      expect(report).toMatch(/node16 \(from ESM\).*🟢[\s\S]*bundler.*🟢/);
     });
   }
 });

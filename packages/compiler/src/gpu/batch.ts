@@ -83,12 +83,12 @@ class Batcher extends Code {
   readonly #affine: Affine;
 
   constructor(
-    private readonly loop: For,
+    private readonly source: For,
     private readonly parts: Split,
   ) {
     super();
     const loaded = new Set(parts.early.flatMap(resultsOf));
-    this.#affine = new Affine([loop.index], (defined) => loaded.has(defined));
+    this.#affine = new Affine([source.index], (defined) => loaded.has(defined));
   }
 
   /** The words that one more trip keeps in registers. */
@@ -99,19 +99,19 @@ class Batcher extends Code {
 
   lower(batchSizes: readonly number[]): Block {
     return this.nest(() => {
-      this.assign(this.#next, this.loop.begin);
+      this.assign(this.#next, this.source.begin);
       for (const size of batchSizes) this.#batches(size);
-      this.push({ ...this.loop, begin: this.read(this.#next), rolled: true });
+      this.push({ ...this.source, begin: this.read(this.#next), rolled: true });
     });
   }
 
   #batches(size: number): void {
     const begin = this.read(this.#next);
-    const batches = quotient(count(sub(max(this.loop.end, begin), begin)), size);
+    const batches = quotient(count(sub(max(this.source.end, begin), begin)), size);
     const end = add(begin, mul(convert("i32", batches), i32(size)));
-    const [index, label] = [value("i32", this.loop.index.name), { name: "batch" }];
+    const [index, label] = [value("i32", this.source.index.name), { name: "batch" }];
     const body = this.nest(() => {
-      const trips = Array.from({ length: size }, (_, k) => new Rewriter().bind(this.loop.index, add(index, i32(k))));
+      const trips = Array.from({ length: size }, (_, k) => new Rewriter().bind(this.source.index, add(index, i32(k))));
       for (const s of this.parts.early) {
         if (s.kind === "load") this.#loadAll(s, trips);
         else this.breakIf(trips.map((trip) => trip.expr(s.condition)).reduce(or), label);

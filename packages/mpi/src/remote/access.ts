@@ -76,7 +76,7 @@ export function accessAlone({ mpi, handle }: Group, rows: AnyView): Access {
         space: HostSpace,
         initialize: false,
       });
-      const joined = { ...run, address: addressOf(room) };
+      const joined = { ...run, address: addressOf(room as AnyView) };
       read(joined, owner, box);
       join(run, joined.address, operation);
       write(joined, owner, box);
