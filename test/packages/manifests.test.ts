@@ -46,6 +46,9 @@ describe.each(packages.map((each) => [each.manifest.name, each]))("%s", (name, {
 
   test("comes with an install of the repository's git URL", () => {
     expect(repository.dependencies[name]).toBe(`file:packages/${basename(folder)}`);
+    // npm links such a package, but installs only what the root depends on.
+    const outside = Object.entries(manifest.dependencies ?? {}).filter(([other]) => !other.startsWith("@granum/"));
+    expect(repository.dependencies).toMatchObject(Object.fromEntries(outside));
   });
 });
 
