@@ -11,8 +11,8 @@ const candidates = (process.env.PATH ?? "")
   .flatMap((folder) => names.map((name) => join(folder, name)));
 export const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
 
-export function launch() {
-  return chromium.launch({ executablePath, args: ["--enable-unsafe-webgpu", "--disable-quic"] });
+export function launch(flags: readonly string[] = []) {
+  return chromium.launch({ executablePath, args: ["--enable-unsafe-webgpu", "--disable-quic", ...flags] });
 }
 
 const types = { ".html": "text/html", ".js": "text/javascript", ".mjs": "text/javascript" };

@@ -1,4 +1,4 @@
-// Runs the examples of tasks, explicit SIMD and polymorphism as a user would, and checks what they print.
+// Runs the examples that are one short file as a user would, and checks what they print.
 import { expect, it } from "vitest";
 import { onEverySpace, tabulate } from "../support/index.js";
 import { runNode } from "../support/programs.js";
@@ -10,6 +10,18 @@ onEverySpace("the example", (space) => {
     expect(status, stderr).toBe(0);
     return stdout;
   }
+
+  it("the power method finds the eigenvalue that the formula gives", () => {
+    const n = space.size(5003, 37);
+    const found = Number(/: (\S+)$/m.exec(run("kernel-graphs/power-method.ts", n))[1]);
+    expect(found * (2 * Math.sin(Math.PI / (4 * n + 2))) ** 2).toBeCloseTo(1, 11);
+  });
+
+  if (space.name === "cuda")
+    it("of a CUDA pointer sums what the driver and a kernel wrote", () => {
+      const total = tabulate(1000, (i) => 3 + (i % 7)).reduce((a, b) => a + b);
+      expect(run("gpu-buffers/cuda-pointer.ts")).toBe(`The bytes add up to ${total}.\n`);
+    });
 
   it("Fibonacci finds its number", () => {
     expect(run("tasks/fibonacci.ts", space.size(27, 13))).toContain(`= ${space.size(196_418, 233)},`);
