@@ -20,16 +20,14 @@ import { pointerOf, streamOf, viewOfPointer } from "@granum/cuda";
 import { bufferOf, deviceOf, viewOfBuffer } from "@granum/webgpu";
 import koffi from "koffi";
 import { expect, test, vi } from "vitest";
+import { affineOf, sample } from "../support/affine.js";
 import { elementsOf, expectError, onSpaces, tabulate } from "../support/index.js";
-
-const sample = (n: number, seed = 0) => tabulate(n, (i) => ((i * 37 + seed * 11) % 101) - 50);
 
 function affine(target, source, scale: number, shift: number, space = defaultSpace()) {
   parallelFor("affine", rangePolicy(0, target.size, { space }), (i) => {
     target[i] = (Math.imul(source[i], scale) + shift) | 0;
   });
 }
-const affineOf = (values: number[], scale: number, shift: number) => values.map((v) => v * scale + shift);
 
 onSpaces(["webgpu"], "a GPUBuffer", () => {
   const [mapRead, copySource, copyTarget, vertex, storage] = [1, 4, 8, 32, 128];

@@ -25,24 +25,14 @@ import {
   whenAll,
 } from "@granum/core";
 import { expect, test, vi } from "vitest";
+import { affineOf, sample, sumsBefore, total } from "../support/affine.js";
 import { elementsOf, expectError, onEverySpace, onSpaces, tabulate } from "../support/index.js";
-
-const sample = (n: number, seed = 0) => tabulate(n, (i) => ((i * 37 + seed * 11) % 101) - 50);
-const total = (values: number[]) => values.reduce((sum, value) => sum + value, 0);
-
-function sumsBefore(values: number[]) {
-  const sums = [0];
-  for (const value of values) sums.push(sums.at(-1) + value);
-  return sums.slice(0, -1);
-}
 
 function affine(target, source, scale: number, shift: number) {
   parallelFor("affine", target.size, (i) => {
     target[i] = (Math.imul(source[i], scale) + shift) | 0;
   });
 }
-const affineOf = (values: number[], scale: number, shift: number) =>
-  values.map((v) => (Math.imul(v, scale) + shift) | 0);
 const sumInto = (into, x) => parallelReduce("sum", x.size, (i) => x[i], { into });
 
 onEverySpace("graphs", ({ size }) => {

@@ -19,16 +19,8 @@ import {
   viewFrom,
 } from "@granum/core";
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { elementsOf, expectError, onEverySpace, onSpaces, runProgram, tabulate } from "../support/index.js";
-
-const sample = (n: number, seed = 0) => tabulate(n, (i) => ((i * 37 + seed * 11) % 101) - 50);
-const total = (values: number[]) => values.reduce((sum, value) => sum + value, 0);
-
-function sumsBefore(values: number[]) {
-  const sums = [0];
-  for (const value of values) sums.push(sums.at(-1) + value);
-  return sums.slice(0, -1);
-}
+import { affineOf, sample, sumsBefore, total } from "../support/affine.js";
+import { elementsOf, expectError, onEverySpace, onSpaces, runProgram } from "../support/index.js";
 
 /** One kernel for most tests, since compiling is what they cost. */
 function affine(space, target, source, scale: number, shift: number) {
@@ -36,8 +28,6 @@ function affine(space, target, source, scale: number, shift: number) {
     target[i] = (Math.imul(source[i], scale) + shift) | 0;
   });
 }
-const affineOf = (values: number[], scale: number, shift: number) =>
-  values.map((v) => (Math.imul(v, scale) + shift) | 0);
 
 function gather(space, target, source, places) {
   parallelFor("gather", rangePolicy(0, target.size, { space }), (i) => {
