@@ -13,6 +13,7 @@ import {
   requireSeparate,
   requireSquare,
 } from "../common/index.js";
+import { losesEveryDigit } from "./probe.js";
 import {
   copyInto,
   copyLower,
@@ -98,7 +99,7 @@ function factorBlock<D extends Field>(call: Call, A: Matrix<D>): void {
 async function factor<D extends Field>(call: Call, lower: boolean, A: Matrix<D>): Promise<Matrix<D>> {
   const math = arithmeticOf(A.dtype);
   const L = hermitianCopy(call, A, lower);
-  await requireFinite(call, L, A);
+  const largest = await requireFinite(call, L, A);
   factorBlock(call, L);
   const noise = 2 * limitsOf(A.dtype).epsilon;
   const row = await firstWhere(call, A.extents[0], (j: number): boolean => {
@@ -106,9 +107,15 @@ async function factor<D extends Field>(call: Call, lower: boolean, A: Matrix<D>)
     const root = math.re(L[j][j]);
     return !(root > 0 && root * root > noise * math.re(A[j][j]));
   });
-  if (row < 0) return L;
-  const problem = `is not positive definite in ${A.dtype.name}: the pivot of row ${row} is not above the rounding error.`;
-  throw numericError(call, A, `${problem} gesv solves other systems.`);
+  const problem = `is not positive definite in ${A.dtype.name}:`;
+  if (row >= 0) {
+    const sign = `the pivot of row ${row} is not above the rounding error`;
+    throw numericError(call, A, `${problem} ${sign}. gesv solves other systems.`);
+  }
+  const whole = operandOf(hermitianCopy(call, A, lower));
+  if (await losesEveryDigit(call, whole, largest, (B) => substitute(call, "L", L, B)))
+    throw numericError(call, A, `${problem} it is singular, or so nearly that a solution could have no right digit.`);
+  return L;
 }
 
 function substitute<D extends Field>(call: Call, uplo: Triangle, factor: Matrix<D>, X: Matrix<D>): void {

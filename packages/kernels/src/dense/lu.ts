@@ -1,6 +1,6 @@
 // LU with partial pivoting, and what it solves. The columns are halved until a panel is narrow enough for one team,
 // so that nearly all of the work is a gemm.
-import { ALL, i32, MaxLoc, parallelFor, type View } from "@granum/core";
+import { ALL, type GranumError, i32, MaxLoc, parallelFor, type View } from "@granum/core";
 import { multiply } from "../blas/level3/gemm.js";
 import { applyTriangle } from "../blas/level3/triangular.js";
 import { operandOf, type Span } from "../blas/operands.js";
@@ -19,6 +19,7 @@ import {
   requireSquare,
   requireVector,
 } from "../common/index.js";
+import { losesEveryDigit } from "./probe.js";
 import {
   copyInto,
   diagonalBlock,
@@ -97,6 +98,10 @@ function factorColumns<D extends Field>(call: Call, A: Matrix<D>, pivots: View<i
   exchangeRows(call, A.subview(ALL, [begin, middle]), pivots, [middle, end]);
 }
 
+function singular(call: Call, input: AnyView, sign: string): GranumError {
+  return numericError(call, input, `is singular in ${input.dtype.name}: ${sign}. lstsq solves a system of any rank.`);
+}
+
 /** A pivot below the rounding error of the sum that made it could as well be 0. Scaling rows or columns moves both. */
 async function requirePivots<D extends Field>(call: Call, LU: Matrix<D>, input: AnyView): Promise<void> {
   const math = arithmeticOf(LU.dtype);
@@ -107,20 +112,21 @@ async function requirePivots<D extends Field>(call: Call, LU: Matrix<D>, input: 
     for (let k = 0; k < j; k++) error += noise * math.abs1(LU[j][k]) * math.abs1(LU[k][j]);
     return math.abs1(LU[j][j]) <= error;
   });
-  if (column < 0) return;
-  const problem = `is singular in ${LU.dtype.name}: column ${column} has no pivot above the rounding error.`;
-  throw numericError(call, input, `${problem} lstsq solves a system of any rank.`);
+  if (column >= 0) throw singular(call, input, `column ${column} has no pivot above the rounding error`);
 }
 
 async function factor<D extends Field>(call: Call, A: Matrix<D>): Promise<{ LU: Matrix<D>; pivots: View<i32> }> {
   const LU = workingCopy(call, "LU", A);
-  await requireFinite(call, LU, A);
+  const largest = await requireFinite(call, LU, A);
   const steps = Math.min(...A.extents);
   const pivots = call.temporary("pivots", i32, [steps]);
   factorColumns(call, LU, pivots, [0, steps]);
   if (steps < A.extents[1]) eliminate(call, LU, pivots, [0, steps], [steps, A.extents[1]]);
   await requireNoOverflow(call, LU, A);
   await requirePivots(call, LU, A);
+  const isSquare = A.extents[0] === A.extents[1];
+  if (isSquare && (await losesEveryDigit(call, operandOf(A), largest, (B) => substitute(call, "N", LU, pivots, B))))
+    throw singular(call, A, "a solution could have no right digit");
   return { LU, pivots };
 }
 

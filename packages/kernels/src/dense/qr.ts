@@ -1,7 +1,7 @@
 // The blocked Householder QR factorisation, and least squares for a matrix of full rank.
 import { ALL, type Element, parallelFor, type View } from "@granum/core";
 import { applyTriangle } from "../blas/level3/triangular.js";
-import type { Span } from "../blas/operands.js";
+import { operandOf, type Span } from "../blas/operands.js";
 import { teamDot } from "../blas/team.js";
 import { isLeft, type Side, triangleOf } from "../blas/triangles.js";
 import {
@@ -18,6 +18,7 @@ import {
   requireShape,
   requireVector,
 } from "../common/index.js";
+import { losesEveryDigit } from "./probe.js";
 import { blocksOf, makeReflector, type Reflectors, reflect, reflectBlock } from "./reflectors.js";
 import {
   adjointCopy,
@@ -27,6 +28,7 @@ import {
   diagonalBlock,
   firstWhere,
   identity,
+  largestPart,
   type Matrix,
   numericError,
   requireFinite,
@@ -135,7 +137,9 @@ export async function qr<D extends Field>(
 }
 
 /** A diagonal element of `R` is what its column has that the earlier ones lack, which must be more than rounding. */
-async function requireFullRank<D extends Field>(call: Call, R: Matrix<D>, A: Matrix<D>): Promise<void> {
+async function requireFullRank<D extends Field>(call: Call, Q: Reflectors<D>, A: Matrix<D>): Promise<void> {
+  const top: Span = [0, Q.tau.size];
+  const R = diagonalBlock(Q.vectors, top);
   const math = arithmeticOf(R.dtype);
   const noise = 4 * Math.sqrt(Math.max(...A.extents)) * limitsOf(R.dtype).epsilon;
   const line = await firstWhere(call, R.extents[0], (j: number): boolean => {
@@ -144,10 +148,22 @@ async function requireFullRank<D extends Field>(call: Call, R: Matrix<D>, A: Mat
     for (let i = 0; i < j; i++) largest = Math.max(largest, math.abs1(R[i][j]));
     return math.abs1(R[j][j]) <= noise * largest;
   });
-  if (line < 0) return;
-  const kind = A.extents[0] >= A.extents[1] ? "column" : "row";
-  const problem = `does not have full rank in ${A.dtype.name}: ${kind} ${line} is 0, or depends on those before it.`;
-  throw numericError(call, A, `${problem} lstsq solves a system of any rank.`);
+  const tall = A.extents[0] >= A.extents[1];
+  const solve = (B: Matrix<D>): void => {
+    reflect(call, "H", Q, B);
+    applyTriangle(call, triangleOf(call.routine, "U", "N", "N", R), B.subview(top, ALL), true);
+  };
+  if (line < 0 && !(await losesEveryDigit(call, operandOf(A, tall ? "N" : "H"), await largestPart(call, A), solve)))
+    return;
+  const sign =
+    line < 0
+      ? "a solution could have no right digit"
+      : `${tall ? "column" : "row"} ${line} is 0, or depends on those before it`;
+  throw numericError(
+    call,
+    A,
+    `does not have full rank in ${A.dtype.name}: ${sign}. lstsq solves a system of any rank.`,
+  );
 }
 
 /**
@@ -171,7 +187,7 @@ export async function gels<D extends Field, Sides extends View<D> | View<D, 2>>(
     await requireFinite(call, X, B);
     const top: Span = [0, Q.tau.size];
     const triangle = diagonalBlock(Q.vectors, top);
-    await requireFullRank(call, triangle, A);
+    await requireFullRank(call, Q, A);
     if (tall) reflect(call, "H", Q, X);
     applyTriangle(call, triangleOf("gels", "U", tall ? "N" : "H", "N", triangle), X.subview(top, ALL), true);
     if (!tall) reflect(call, "N", Q, X);

@@ -237,6 +237,30 @@ onSpaces(["serial"], "factorisations", () => {
     await expectNear(b, [[z(1)], [z(1)]]);
   });
 
+  it("refuse a singular matrix whose pivots are rounding errors that have grown", async () => {
+    const whole = () => mapped(random(40, 39), ({ re }) => Math.round(5 * re));
+    for (let trial = 0; trial < 20; trial++) {
+      const [L, R, b] = [whole(), whole(), vector(random(40, 1))];
+      const [general, symmetric] = [R, L].map((right) => upload(product(L, op("T", right))));
+      await expectError(() => dense.gesv(general, b), "numeric", "singular");
+      await expectError(() => dense.posv("L", symmetric, b), "numeric", "not positive definite");
+      await expectError(() => dense.gels(general, b), "numeric", "full rank");
+    }
+  });
+
+  it("take a matrix that is ill-conditioned, but leaves some digits", async () => {
+    const hilbert = matrix(10, 10, (i, j) => 1 / (i + j + 1));
+    const doubling = matrix(70, 70, (i, j) => (i === j ? 1 : i < j ? -1 : 0));
+    for (const A of [hilbert, doubling]) {
+      const first = A.map((row) => [row[0]]);
+      const [b, solution] = [vector(first), matrix(A.length, 1, (i) => Number(i === 0))];
+      await expectNear(await dense.gels(upload(A), b), solution, 2 ** 45);
+      await dense.gesv(upload(A), b);
+      await expectNear(b, solution);
+    }
+    await dense.potrf("L", upload(hilbert));
+  });
+
   it("say what is wrong with a matrix, change nothing, and free their temporaries", async () => {
     const [singular, spoiled] = [of([1, 2, 3], [4, 5, 6], [7, 8, 9]), of([1, 0, 0], [Number.NaN, 1, 0], [0, 0, 1])];
     const [indefinite, hollow, tiny] = [of([1, 2], [2, 1]), of([1, 0], [2, 0]), of([1e-310])];
