@@ -102,6 +102,16 @@ export function onSerial() {
     });
   });
 
+  it("gmres never leaves x worse than it was, on a system with no solution", async () => {
+    const x = view("x", f64, [2]);
+    const { converged, residual } = await gmres(matrixOf(f64, denseRows([1, 1], [1, 1])), vectorOf(f64, [1, 2]), x);
+    expect([converged, residual]).toEqual([
+      false,
+      expect.closeTo(Math.hypot(1 - x[0] - x[1], 2 - x[0] - x[1]) / 5 ** 0.5),
+    ]);
+    expect(residual).toBeLessThanOrEqual(1);
+  });
+
   it("gmres restarts, and cg refuses an indefinite matrix", async () => {
     const [short, long] = [await run(gmres, { restart: 2 }), await run(gmres)];
     expect([short.trueResidual < 1e-8, short.iterations > long.iterations]).toEqual([true, true]);

@@ -11,6 +11,7 @@ export const toleranceOf = (dtype) => (isSingle(dtype) ? 2e-5 : 1e-13);
 /** Serial takes every element type. Elsewhere compiling is what costs, so each takes one. */
 export function dtypesOn({ name }) {
   const chosen = { serial: [f32, f64, c64, c128], debug: [c128], threads: [f64], native: [f64], webgpu: [f32] };
+  if (process.env.GRANUM_TEST_ALL_TYPES) chosen[name] = chosen.serial;
   return (chosen[name] ?? [f64, c64]).map((dtype) => [dtype.name, dtype]);
 }
 

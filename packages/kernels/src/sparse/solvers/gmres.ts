@@ -63,6 +63,7 @@ function minimalResiduals<D extends Field>(system: System<D>, restartAfter: numb
   const { columns } = problem;
   const w = system.vector("w");
   const z = preconditioner && system.vector("z");
+  const earlier = system.vector("earlier x");
   /** The squared norm of `w`. */
   const ww = system.scalar("ww", system.real);
 
@@ -147,10 +148,19 @@ function minimalResiduals<D extends Field>(system: System<D>, restartAfter: numb
     const change = z ?? w;
     system.each("update", (i) => {
       "use kernel";
+      earlier[i] = x[i];
       x[i] = math.add(x[i], math.scale(change[i], unit));
     });
   }
-  return { longestRun, restart, step, settle };
+
+  /** A singular matrix can make the weights huge, and with them their rounding errors. */
+  function undo(): void {
+    system.each("undo", (i) => {
+      "use kernel";
+      x[i] = earlier[i];
+    });
+  }
+  return { longestRun, restart, step, settle, undo };
 }
 
 /**

@@ -68,6 +68,10 @@ async function iterate<D extends Field>(system: System<D>, method: Method, goal:
     await method.restart();
     let state = await readChecked(system, iterations);
     const residual = Math.sqrt(state.rr) / normOfB;
+    if (residual > best && method.undo) {
+      method.undo();
+      return { converged: false, iterations, residual: best };
+    }
     const converged = residual <= tolerance;
     if (converged || iterations >= maxIterations || residual >= best) return { converged, iterations, residual };
     best = residual;

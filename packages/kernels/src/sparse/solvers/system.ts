@@ -27,6 +27,8 @@ export interface Method {
   step(target: number, step: number): Promise<void>;
   /** Brings `x` up to date after a run, in a method whose iterations do not. */
   settle?(steps: number): Promise<void>;
+  /** Takes back the last run, in a method whose residual only rounding can raise. */
+  undo?(): void;
 }
 
 /** The progress after one more iteration. */
