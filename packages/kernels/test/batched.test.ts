@@ -19,10 +19,11 @@ const identity = (n) => matrix(n, n, (i, j) => Number(i === j));
 
 onEverySpace("batched routines", (space) => {
   const everything = [f32, f64, c64, c128].flatMap((dtype) => ["serial", "team"].map((by) => [by, dtype]));
-  const forms = { serial: everything, debug: [["team", c128]], webgpu: [["team", f32]] }[space.name] ?? [
+  const some = { serial: everything, debug: [["team", c128]], webgpu: [["team", f32]] }[space.name] ?? [
     ["serial", f64],
     ["team", c64],
   ];
+  const forms = process.env.GRANUM_TEST_ALL_TYPES ? everything : some;
 
   describe.each(forms.map(([by, dtype]) => [by, dtype.name, dtype]))("by %s in %s", (by, _, dtype) => {
     const isSingle = dtype === f32 || dtype === c64;
@@ -76,7 +77,8 @@ onEverySpace("batched routines", (space) => {
     it("solves and inverts with pivoting, and reports a singular matrix", async () => {
       const [A, B] = [draw(5, 5), draw(5, 2)];
       A[0][0][0] = z(0);
-      A[2] = masked(A[2], (_, j) => j !== 3);
+      // Rounding leaves this one a last pivot that is not 0.
+      A[2] = matrix(5, 5, (i, j) => (i < 2 || j < 2 ? Number(i === j) : (3 * i + j - 7) / 10));
       const [LU, X, spoilt, inverse, pivots] = [
         upload(A),
         upload(B),
@@ -274,5 +276,6 @@ onEverySpace("batched routines", (space) => {
       "bounds",
       "gets 2 as the right side's rows, and needs 3",
     );
+    await expectError(() => k.batchedCg({ rowMap: [0, 1], entries: [0] }, A, A, A), "argument", "rowMap is not a view");
   });
 });

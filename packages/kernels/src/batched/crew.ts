@@ -4,6 +4,8 @@ import { type Arithmetic, arithmeticOf } from "../common/arithmetic.js";
 
 export interface Crew<E> {
   readonly math: Arithmetic<E>;
+  /** The gap between 1 and the next number, in the elements' precision. */
+  readonly epsilon: number;
   each(count: number, body: (i: number) => void): void;
   grid(rows: number, columns: number, body: (i: number, j: number) => void): void;
   sum(count: number, term: (i: number) => E): E;
@@ -11,11 +13,17 @@ export interface Crew<E> {
   greatest(count: number, term: (i: number) => number): { readonly value: number; readonly loc: number };
 }
 
+function epsilonOf(dtype: DType): number {
+  "use kernel";
+  return dtype.name === "f32" || dtype.name === "c64" ? 1.1920928955078125e-7 : Number.EPSILON;
+}
+
 export function alone<D extends DType>(dtype: D): Crew<Element<D>> {
   "use kernel";
   const math = arithmeticOf(dtype);
   return {
     math,
+    epsilon: epsilonOf(dtype),
     each(count, body): void {
       for (let i = 0; i < count; i++) body(i);
     },
@@ -43,6 +51,7 @@ export function together<D extends DType>(team: Team, dtype: D): Crew<Element<D>
   const math = arithmeticOf(dtype);
   return {
     math,
+    epsilon: epsilonOf(dtype),
     each: (count, body): void => team.parallelFor(count, body),
     grid: (rows, columns, body): void => team.parallelFor([rows, columns], body),
     sum: (count, term): Element<D> => (count > 0 ? team.parallelReduce(count, (i) => term(i) as number) : math.zero()),

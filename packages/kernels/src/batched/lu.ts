@@ -22,7 +22,13 @@ function factor<E>(crew: Crew<E>, A: Table<E>, exchanged: (k: number, row: numbe
       A.set(i, j, math.sub(A.get(i, j), math.mul(A.get(i, k), A.get(k, j))));
     });
   }
-  return true;
+  // A pivot below the rounding error of the sum that made it could as well be 0.
+  const shortfall = crew.greatest(n, (j) => {
+    let error = 0;
+    for (let k = 0; k < j; k++) error += 2 * crew.epsilon * math.abs1(A.get(j, k)) * math.abs1(A.get(k, j));
+    return error - math.abs1(A.get(j, j));
+  });
+  return shortfall.value < 0;
 }
 
 function lu<E>(crew: Crew<E>, A: Table<E>, pivots: View<i32>): boolean {

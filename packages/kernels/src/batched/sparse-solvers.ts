@@ -2,7 +2,7 @@
 import { GranumError, i32, parallelFor, struct, toArray, type View } from "@granum/core";
 import { realTypeOf } from "../common/arithmetic.js";
 import { Call } from "../common/call.js";
-import { requireOperand, requireSeparate, requireShape } from "../common/checks.js";
+import { requireOperand, requireSeparate, requireShape, requireView } from "../common/checks.js";
 import type { Field, RoutineOptions } from "../common/types.js";
 import { together } from "./crew.js";
 import { type BatchedSolveOptions, krylovWorkSize, type SmallSolveResult, solveSmall } from "./krylov.js";
@@ -17,13 +17,16 @@ type Options = BatchedSolveOptions & RoutineOptions;
 
 function solveAll<D extends Field>(
   method: "cg" | "gmres",
-  { rowMap, entries }: CrsStructure,
+  structure: CrsStructure,
   values: View<D, 2>,
   B: View<D, 2>,
   X: View<D, 2>,
   options: Options,
 ): Promise<SmallSolveResult[]> {
   const routine = method === "cg" ? "batchedCg" : "batchedGmres";
+  requireView(routine, "structure.rowMap", structure?.rowMap, 1, i32);
+  requireView(routine, "structure.entries", structure.entries, 1, i32);
+  const { rowMap, entries } = structure;
   requireOperand(routine, "values", values, 2);
   const { dtype } = values;
   const [batch, n] = [values.extents[0], rowMap.size - 1];

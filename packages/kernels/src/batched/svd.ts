@@ -1,5 +1,5 @@
 // The SVD inside a kernel, by one-sided Jacobi: pairs of columns are rotated until all are orthogonal.
-import type { DType, Team, View } from "@granum/core";
+import type { Team, View } from "@granum/core";
 import type { Field, Real } from "../common/types.js";
 import { alone, type Crew, exchangeRows, requireExtent, type Table, tableOf, together, turned } from "./crew.js";
 
@@ -62,9 +62,9 @@ function complete<E>(crew: Crew<E>, U: Table<E>, k: number): void {
   }
 }
 
-function svd<E>(crew: Crew<E>, dtype: DType, A: Table<E>, S: View<Real>, Vt: Table<E>): boolean {
+function svd<E>(crew: Crew<E>, A: Table<E>, S: View<Real>, Vt: Table<E>): boolean {
   "use kernel";
-  const { math } = crew;
+  const { math, epsilon } = crew;
   const U = turned(math, A, true);
   const [n, m] = [U.rows, U.columns];
   if (m < n)
@@ -72,7 +72,6 @@ function svd<E>(crew: Crew<E>, dtype: DType, A: Table<E>, S: View<Real>, Vt: Tab
       `A batched SVD needs at least as many rows as columns, and gets ${m} and ${n}. Pass the transpose.`,
     );
   for (const extent of [S.size, Vt.rows, Vt.columns]) requireExtent("an extent of S or Vt", extent, n);
-  const epsilon = dtype.name === "f32" || dtype.name === "c64" ? 1.1920928955078125e-7 : Number.EPSILON;
   // Entries of at most 1 keep the sums of squares in range.
   const largest = Math.max(0, crew.greatest(m * n, (k) => math.abs1(A.get(Math.floor(k / n), k % n))).value);
   if (!Number.isFinite(largest)) return false;
@@ -102,11 +101,11 @@ function svd<E>(crew: Crew<E>, dtype: DType, A: Table<E>, S: View<Real>, Vt: Tab
  */
 export function serialSvd<D extends Field>(A: View<D, 2>, S: View<Real>, Vt: View<D, 2>): boolean {
   "use kernel";
-  return svd(alone(A.dtype), A.dtype, tableOf(A), S, tableOf(Vt));
+  return svd(alone(A.dtype), tableOf(A), S, tableOf(Vt));
 }
 
 /** {@link serialSvd} by a team. */
 export function teamSvd<D extends Field>(team: Team, A: View<D, 2>, S: View<Real>, Vt: View<D, 2>): boolean {
   "use kernel";
-  return svd(together(team, A.dtype), A.dtype, tableOf(A), S, tableOf(Vt));
+  return svd(together(team, A.dtype), tableOf(A), S, tableOf(Vt));
 }
