@@ -4,6 +4,7 @@ import {
   deepCopy,
   type Element,
   type ExecutionSpace,
+  GranumError,
   mdRangePolicy,
   type Policy,
   rangePolicy,
@@ -17,6 +18,18 @@ import { type AnyView, isView, shareElements } from "./checks.js";
 import { scalarReader } from "./scalar.js";
 import type { RoutineOptions, Scalar } from "./types.js";
 
+function checkOptions(routine: string, options: RoutineOptions): void {
+  const refuse = (problem: string): never => {
+    throw new GranumError("argument", `${routine}: ${problem}.`);
+  };
+  if (typeof options !== "object" || options === null || isView(options))
+    refuse("its last argument must be an object of options, such as { label }");
+  const { space, vendor = true } = options;
+  if (space !== undefined && !space?.capabilities)
+    refuse("space must be an execution space, such as Serial or view.space. Only initialize takes names");
+  if (typeof vendor !== "boolean") refuse("vendor must be true or false");
+}
+
 export class Call {
   readonly label: string;
   readonly space: ExecutionSpace;
@@ -29,6 +42,7 @@ export class Call {
     home: { readonly space: ExecutionSpace },
     options: RoutineOptions = {},
   ) {
+    checkOptions(routine, options);
     this.label = options.label ?? routine;
     this.space = options.space ?? home.space;
     this.vendor = options.vendor ?? true;

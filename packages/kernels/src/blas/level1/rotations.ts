@@ -1,6 +1,7 @@
 // Givens rotations, plain and modified. Their parameters stay in views, so a GPU makes no round trip.
 import { parallelFor, type View } from "@granum/core";
 import {
+  type AnyView,
   arithmeticOf,
   Call,
   type Field,
@@ -38,6 +39,11 @@ export function rot<D extends Field>(
   });
 }
 
+function requireAllSeparate(routine: string, outputs: readonly AnyView[]): void {
+  for (const [place, output] of outputs.entries())
+    for (const other of outputs.slice(0, place)) requireSeparate(routine, other, output);
+}
+
 /**
  * Sets `c` and `s` to the rotation that takes `(a, b)` to `(r, 0)`, and `a` to `r`. As in BLAS, a real `b` becomes
  * the one number `z` from which both can be rebuilt.
@@ -53,6 +59,7 @@ export function rotg<D extends Field>(
   requireView("rotg", "b", b, 0, a.dtype);
   requireView("rotg", "c", c, 0, realTypeOf(a.dtype));
   requireView("rotg", "s", s, 0, a.dtype);
+  requireAllSeparate("rotg", [a, b, c, s]);
   const math = arithmeticOf(a.dtype);
   const call = new Call("rotg", a, options);
   parallelFor(call.label, call.range(1), () => {
@@ -135,6 +142,7 @@ export function rotmg<D extends Real>(
   requireView("rotmg", "d2", d2, 0, d1.dtype);
   requireView("rotmg", "x1", x1, 0, d1.dtype);
   requireParameters("rotmg", param, d1.dtype);
+  requireAllSeparate("rotmg", [d1, d2, x1, param]);
   const call = new Call("rotmg", param, options);
   const readY = call.scalar("y1", y1, d1.dtype);
   parallelFor(call.label, call.range(1), () => {
