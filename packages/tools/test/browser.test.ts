@@ -11,7 +11,7 @@ import { hostile, pathsOf, tracksOf } from "./support.js";
 
 const cwd = scratchProject(
   {
-    "app.ts": `import { declareMetadata, f32, mark, parallelFor, region, view } from "@granum/core";
+    "app.ts": `import { Debug, declareMetadata, f32, mark, parallelFor, region, view } from "@granum/core";
       const label: string = ${JSON.stringify(`${hostile}<!--`)};
       declareMetadata(label, label);
       const [A, y] = [view(label, f32, [20000, 32]), view("y", f32, [20000])];
@@ -21,6 +21,7 @@ const cwd = scratchProject(
         for (let k = 0; k < 20000; k++) parallelFor("tiny", 4, (i) => { y[i] *= 0.5; });
       });
       for (let k = 1; k <= 15; k++) view("small " + k, f32, [k]);
+      view("elsewhere", f32, [1000], { space: Debug });
       throw new Error("on purpose");`,
     "index.html": '<!doctype html><script type="module" src="./bundle.js"></script>',
     "main.ts": `import { f32, finalize, initialize, parallelFor, parallelReduce, region, view } from "@granum/core";
@@ -80,11 +81,17 @@ test("the profile of a program that throws is one page, with every part drawn an
   expect(await texts("#advice span")).toEqual(expect.arrayContaining(["uncoalesced", "launch-bound"]));
   expect(await count("#roofline circle")).toBeGreaterThan(0);
   expect(await texts("#roofline text")).toContainEqual(expect.stringMatching(/^f64: [\d.]+ GFLOP\/s$/));
-  expect(await count('#memory [aria-label="line"] path')).toBe(1);
+  expect(await count('#memory [aria-label="line"] path')).toBe(2);
+  const filledAtStart = (areas) =>
+    areas.map((area) => {
+      const { x, y } = area.getBBox();
+      return area.isPointInFill(new DOMPoint(x + 0.01, y + 0.01));
+    });
+  expect(await page.locator('#memory [aria-label="area"] path').evaluateAll(filledAtStart)).toEqual([false, false]);
 
   const folded = await count("#memory tr:visible");
   await page.locator("#memory button").first().click();
-  expect(await count("#memory tr:visible")).toBe(folded + 11);
+  expect(await count("#memory tr:visible")).toBe(folded + 12);
 
   const axis = () => texts('#timeline [aria-label="x-axis tick label"] text');
   const whole = await axis();

@@ -177,6 +177,7 @@ function memoryPlot(): Node {
     { memory, time: end, size: known[known.length - 1].bytes / mebibytes },
   ]);
   const curve = "step-after";
+  // Without `z`, one memory's area runs on to the first point of the next.
   return Plot.plot({
     ...frame,
     height: 240,
@@ -184,8 +185,8 @@ function memoryPlot(): Node {
     y: { label: "MiB", grid: true, nice: true },
     color: { legend: true },
     marks: [
-      Plot.areaY(points, { x: "time", y1: 0, y2: "size", fill: "memory", fillOpacity: 0.12, curve }),
-      Plot.lineY(points, { x: "time", y: "size", stroke: "memory", curve, tip: true }),
+      Plot.areaY(points, { x: "time", y1: 0, y2: "size", z: "memory", fill: "memory", fillOpacity: 0.12, curve }),
+      Plot.lineY(points, { x: "time", y: "size", z: "memory", stroke: "memory", curve, tip: true }),
     ],
   });
 }
