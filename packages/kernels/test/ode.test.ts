@@ -45,6 +45,16 @@ it.each(["heun-euler", "fehlberg12", "bogacki-shampine", "fehlberg45", "cash-kar
   },
 );
 
+it.each(["heun-euler", "bogacki-shampine", "dormand-prince", "bdf"])(
+  "%s feels a periodic force from rest",
+  (method) => {
+    const y = Float64Array.of(0);
+    const forced = (t, _, rates) => rates.set([Math.sin(t) ** 2]);
+    expect((method === "bdf" ? bdf : rungeKutta)(forced, y, 0, 4 * Math.PI, { method }).success).toBe(true);
+    expect(y[0]).toBeCloseTo(2 * Math.PI, 3);
+  },
+);
+
 it("ends without success at a blow-up, at NaN and when the steps run out", () => {
   const square = (_, y, rates) => rates.set([y[0] ** 2]);
   for (const integrate of [rungeKutta, bdf]) {

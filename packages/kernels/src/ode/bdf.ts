@@ -93,7 +93,10 @@ export function bdf(rates: Rates, y: State, start: number, end: number, options:
   const direction = end >= start ? 1 : -1;
   let h =
     direction *
-    Math.min(Math.max(firstStepFor(options, control, trial, slope), 4 * leastStep(start)), Math.abs(end - start));
+    Math.min(
+      Math.max(firstStepFor(options, control, trial, slope, end - start), 4 * leastStep(start)),
+      Math.abs(end - start),
+    );
   for (let k = 0; k < n; k++) [table[k], table[n + k]] = [trial[k], h * slope[k]];
   let [time, steps, order, equalSteps, ratio] = [start, 0, 1, 0, 1];
   let [needsJacobian, isJacobianNew, isFactored] = [true, false, false];

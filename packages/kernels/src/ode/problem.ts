@@ -13,7 +13,7 @@ export interface OdeOptions {
   absoluteTolerance?: number;
   /** Attempts, rejected ones included. Default: 100,000. */
   maxSteps?: number;
-  /** Default: estimated from the first rates. */
+  /** Default: estimated from the first rates, and under a thousandth of the whole. */
   firstStep?: number;
 }
 
@@ -52,12 +52,19 @@ export function controlFor(options: OdeOptions): Control {
   };
 }
 
-/** The length of a step that changes `y` by about a hundredth. */
-export function firstStepFor(options: OdeOptions, control: Control, y: Float64Array, rates: Float64Array): number {
+/** The length of a step that changes `y` by about a hundredth, and is a small part of `span`. */
+export function firstStepFor(
+  options: OdeOptions,
+  control: Control,
+  y: Float64Array,
+  rates: Float64Array,
+  span: number,
+): number {
   "use kernel";
   const size = meanNorm(y.length, (k) => y[k] / control.allowed(y[k]));
   const speed = meanNorm(y.length, (k) => rates[k] / control.allowed(y[k]));
-  return Math.abs(options.firstStep ?? (0.01 * Math.max(size, 1)) / speed);
+  // From rest, one long step could land where a periodic force is 0 again, and see no error. A prime avoids whole periods.
+  return Math.abs(options.firstStep ?? Math.min((0.01 * Math.max(size, 1)) / speed, Math.abs(span) / 1021));
 }
 
 /** The shortest step that still moves `t` by several of its last bits. */

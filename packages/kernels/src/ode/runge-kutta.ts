@@ -69,7 +69,7 @@ function adaptive(
   const control = controlFor(options);
   const next = new Float64Array(y.length);
   rates(start, y, next);
-  let length = Math.max(firstStepFor(options, control, y, next), 4 * leastStep(start));
+  let length = Math.max(firstStepFor(options, control, y, next, end - start), 4 * leastStep(start));
   let time = start;
   let steps = 0;
   while (time !== end && steps < control.maxSteps && length > leastStep(time)) {
