@@ -120,13 +120,19 @@ describe("a minified browser bundle", () => {
     return { gzipped: gzipSync(outputFiles[0].contents, { level: 9 }).length, modules };
   }
 
-  test("of core stays within its size, and holds nothing for Node or a GPU", async () => {
+  test("of a program's usual imports from core is at most 150 KB, and holds nothing for Node or a GPU", async () => {
     const names = "f64, initialize, parallelFor, parallelReduce, parallelScan, teamPolicy, toArray, view";
     const { gzipped, modules } = await bundle(coreAlone, `export { ${names} } from "@granum/core";`);
     expect(modules.filter((path) => /compiler\/dist\/(gpu|c|maths\/public)\/|node\.js|inspector/.test(path))).toEqual(
       [],
     );
     expect(gzipped).toBeLessThanOrEqual(150_000);
+  });
+
+  test("of all that core exports stays near the size that the manual gives", async () => {
+    const { gzipped } = await bundle(coreAlone, 'export * from "@granum/core";');
+    const stated = /every export, (\d+) KB/.exec(readFileSync(join(root, "docs/bundlers.md"), "utf8"))[1];
+    expect(gzipped).toBeLessThanOrEqual(1050 * Number(stated));
   });
 
   test.each([

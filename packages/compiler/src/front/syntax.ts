@@ -1,5 +1,6 @@
 // Parses one function's text, and answers questions that need only its syntax.
-import { type AnyNode, type Function as FunctionSyntax, type Options, type Pattern, parseExpressionAt } from "acorn";
+import type { AnyNode, Function as FunctionSyntax, Pattern } from "acorn";
+import { parseExpression } from "../parse/index.js";
 import { type FunctionSite, Refusal } from "../source.js";
 import { maxSourceLength, maxSyntaxDepth } from "./limits.js";
 
@@ -11,8 +12,6 @@ export interface ParsedFunction {
   readonly shift: number;
 }
 
-const options: Options = { ecmaVersion: "latest", checkPrivateFields: false, allowSuperOutsideMethod: true };
-
 export const tooDeep = (): Refusal =>
   new Refusal(
     `The kernel's expressions and calls nest more than ${maxSyntaxDepth} deep.`,
@@ -21,9 +20,9 @@ export const tooDeep = (): Refusal =>
 
 function tryParse(text: string): AnyNode | undefined {
   try {
-    return parseExpressionAt(text, 0, options);
+    return parseExpression(text);
   } catch (error) {
-    if (error instanceof RangeError || /stack space/.test((error as Error).message)) throw tooDeep();
+    if (error instanceof RangeError) throw tooDeep();
     return undefined;
   }
 }
