@@ -65,9 +65,15 @@ export function probeVector(vector: View<Real | i32 | u32>): Promise<ArrayLike<n
   });
 }
 
+/** Compensated, since over millions of terms a plain sum is further off than the results that it judges. */
 export function sum(n: number, term: (i: number) => number): number {
-  let total = 0;
-  for (let i = 0; i < n; i++) total += term(i);
+  let [total, lost] = [0, 0];
+  for (let i = 0; i < n; i++) {
+    const next = term(i) - lost;
+    const grown = total + next;
+    lost = grown - total - next;
+    total = grown;
+  }
   return total;
 }
 

@@ -49,13 +49,12 @@ export const plainCg = remembered((side: number, iterations: number): Float64Arr
         }
       }
     }
-    let [pq, next] = [0, 0];
-    for (let i = 0; i < n; i++) pq += p[i] * q[i];
+    const pq = sum(n, (i) => p[i] * q[i]);
     for (let i = 0; i < n; i++) {
       x[i] += (rr / pq) * p[i];
       r[i] -= (rr / pq) * q[i];
-      next += r[i] * r[i];
     }
+    const next = sum(n, (i) => r[i] * r[i]);
     for (let i = 0; i < n; i++) p[i] = r[i] + (next / rr) * p[i];
     rr = next;
   }
