@@ -47,11 +47,12 @@ function alongLoop(index: Expr, loop: For, affine: Affine): Expr | undefined {
 export function widenIndices(block: Block, loop?: For): Block {
   const varying = new Set<Expr>(loop ? block.flatMap(resultsOf) : []);
   const affine = loop && new Affine([loop.index], (value) => varying.has(value));
+  const wide = (index: Expr): Expr => (loop && affine && alongLoop(index, loop, affine)) ?? widened(index);
   return block.map((statement): Statement => {
+    if (statement.kind === "target") return { ...statement, args: statement.args.map(wide) };
     if (statement.kind !== "load" && statement.kind !== "store") {
       return mapBlocks(statement, (inner) => widenIndices(inner, statement.kind === "for" ? statement : undefined));
     }
-    const index = (loop && affine && alongLoop(statement.index, loop, affine)) ?? widened(statement.index);
-    return { ...statement, index };
+    return { ...statement, index: wide(statement.index) };
   });
 }

@@ -16,6 +16,7 @@ import {
   type Target,
 } from "@granum/compiler/ir";
 import { atomicCall } from "./atomics.js";
+import { prefetchBytes } from "./prefetch.js";
 import type { Prelude } from "./prelude.js";
 import { constantText, scalarOperation } from "./scalars.js";
 import { Vectors } from "./vectors.js";
@@ -58,8 +59,9 @@ export class NativeDialect implements Dialect {
     throw new Error(`Internal error: C has no instruction "${name}".`);
   }
 
-  target({ name }: Target): string {
-    return this.namedCall(name);
+  target({ name, buffer, args }: Target, _results: readonly string[], context: PrintContext): string {
+    if (name !== "prefetch" || !buffer) return this.namedCall(name);
+    return `__builtin_prefetch((char *)${this.#address(buffer, args[0], 1, context)} + ${prefetchBytes});`;
   }
 
   declareValue(name: string, of: Typed, initial: string): string {

@@ -9,6 +9,7 @@ const mostWaiting = 128;
 /** Whether the load may go after the statement. Nothing passes control flow. */
 function mayPass(load: Load, statement: Statement): boolean {
   if (statement.kind === "store") return regionOf(statement.buffer) !== regionOf(load.buffer);
+  if (statement.kind === "target") return statement.name === "prefetch";
   return statement.kind === "read" || statement.kind === "assign";
 }
 

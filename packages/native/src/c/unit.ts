@@ -15,6 +15,7 @@ import { schedule } from "@granum/compiler/passes";
 import { widenIndices } from "./addresses.js";
 import { isInHeap, NativeDialect, parameterName } from "./dialect.js";
 import type { Machine } from "./machine.js";
+import { withPrefetches } from "./prefetch.js";
 import { Prelude } from "./prelude.js";
 import { constantText } from "./scalars.js";
 import { sinkLoads } from "./sink.js";
@@ -52,7 +53,7 @@ function entryText(entry: Entry, slots: ArgumentSlots, printer: Printer, prelude
   const laneBytes = usualLaneBytes(entry.body);
   prelude.mask = laneBytes === 8 ? "i64" : "i32";
   const split = splitVectors(entry.body, prelude.machine.vectorBytes / laneBytes);
-  const body = schedule(sinkLoads(widenIndices(split)));
+  const body = schedule(sinkLoads(widenIndices(withPrefetches(split))));
   const named = new Map([
     [entry.first, "first"],
     [entry.end, "end"],
