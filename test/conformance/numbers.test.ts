@@ -79,6 +79,17 @@ onEverySpace("numbers", (space) => {
     expectAsJavaScript(formula, { ...integers, input: i32, output: f64 }),
   );
 
+  it("compares f32 with constants on either side, NaN and infinities included", () => {
+    const sizes = [0, 1e-30, 2.4999998, 2.5, 2.5000002, 3e38, Infinity];
+    const a = [NaN, ...sizes, ...sizes.map((size) => -size)];
+    const bitsOf = (x) =>
+      [x > 0, x >= 0, x < 0, x <= 0, x > 2.5, x >= 2.5, x < 2.5, x < -2.5, x <= -2.5, x > -2.5, x > Infinity].reduce(
+        (word, holds) => 2 * word + (holds ? 1 : 0),
+        0,
+      );
+    return expectAsJavaScript(bitsOf, { a, input: f32, output: i32 });
+  });
+
   it("treats u32 as unsigned", () =>
     expectAsJavaScript((a, b) => (a > b ? a - b : Math.floor(b / 3) + (b % 7)), { ...integers, input: u32 }));
 

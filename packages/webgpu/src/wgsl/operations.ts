@@ -27,6 +27,19 @@ const movesWords: ReadonlySet<Op> = new Set<Op>(["select", "bitcast", "lowWord",
 
 const isConstant = (expr: Expr): boolean => expr.kind === "constant";
 
+const [signBit, infinityBits] = [0x80000000, 0x7f800000];
+
+/** The f32 values beyond a constant, on the side away from zero, are one run of bit patterns that holds no NaN. */
+function beyondConstant(op: "lt" | "le", args: readonly Expr[], operands: readonly string[]): string | undefined {
+  const side = args.findIndex(isConstant);
+  const limit = args[side];
+  if (limit?.kind !== "constant" || args.every(isConstant)) return undefined;
+  const distance = side === 0 ? Number(limit.value) : -Number(limit.value);
+  if (!(distance < Infinity && (op === "lt" ? distance >= 0 : distance > 0))) return undefined;
+  const first = new Uint32Array(Float32Array.of(Math.abs(distance)).buffer)[0] + (op === "lt" ? 1 : 0);
+  return `((bitcast<u32>(${operands[1 - side]}) - ${first + side * signBit}u) <= ${infinityBits - first}u)`;
+}
+
 export class Operations {
   /** `mendRounding` says whether to correct the device's f32 quotients and roots. */
   constructor(
@@ -66,6 +79,7 @@ export class Operations {
       }
       case "lt":
       case "le":
+        return beyondConstant(op, args, operands) ?? helpers.call(`js_${op}`, ...operands);
       case "min":
       case "max":
         return helpers.call(`js_${op}`, ...operands);
