@@ -84,6 +84,44 @@ onEverySpace("ranges", (space) => {
     expect(await elementsOf(next)).toEqual(data.map((_, p) => (inside(p) ? expected(p) : 0)));
   });
 
+  it.each([
+    [f32, 1, 3],
+    [f32, 23, 71],
+    [f64, 70, 133],
+  ])("multiplies and transposes with rows and columns left over, case %#", async (dtype, rows, columns) => {
+    const depth = 5;
+    const [a, b] = [randomIntegers(rows * depth, 2), randomIntegers(depth * columns, 3)];
+    const A = viewFrom("A", dtype, a, { extents: [rows, depth] });
+    const B = viewFrom("B", dtype, b, { extents: [depth, columns] });
+    const [C, T] = [view("C", dtype, [rows, columns]), view("T", dtype, [columns, rows])];
+    parallelFor("product", [rows, columns], (i, j) => {
+      let total = i - j;
+      for (let k = 0; k < depth; k++) total += A[i][k] * B[k][j];
+      if (j !== 2 * i) C[i][j] += total;
+    });
+    parallelFor("transpose", mdRangePolicy([1, 0], [columns, rows]), (j, i) => {
+      T[j][i] += C[i][j] + j;
+    });
+    const product = (i, j) =>
+      j === 2 * i ? 0 : tabulate(depth, (k) => a[i * depth + k] * b[k * columns + j]).reduce((x, y) => x + y, i - j);
+    const transposed = (j, i) => (j === 0 ? 0 : product(i, j) + j);
+    expect(await elementsOf(T)).toEqual(tabulate(rows * columns, (p) => transposed(Math.floor(p / rows), p % rows)));
+  });
+
+  it("sums a dozen planes, each shifted its own way", async () => {
+    const n = 203;
+    const data = randomIntegers(12 * n, 4);
+    const planes = viewFrom("planes", f32, data, { extents: [12, n], layout: "right" });
+    const total = view("total", f32, [n - 2]);
+    parallelFor("planes", n - 2, (i) => {
+      const factors = [1, -1, 0, 2, -1, 1, 3, -2, 1, -1, 4, 1];
+      for (let q = 0; q < 12; q++) total[i] += factors[q] * planes[q][i + (q % 3)];
+    });
+    const term = (i) => (sum, weight, q) => sum + weight * data[q * n + i + (q % 3)];
+    const weights = [1, -1, 0, 2, -1, 1, 3, -2, 1, -1, 4, 1];
+    expect(await elementsOf(total)).toEqual(tabulate(n - 2, (i) => weights.reduce(term(i), 0)));
+  });
+
   it("runs 70 million iterations, each once", async () => {
     // The software adapter still gets more than 65,535 workgroups of 64.
     const n = space.name === "debug" ? 20_011 : space.size(70_000_000, 4_300_003);

@@ -22,10 +22,11 @@ import {
 } from "../ir/index.js";
 import { Accumulator, join, rounds, type Tuple } from "./accumulator.js";
 import { planSlots } from "./blocks.js";
-import { type Box, type LoopNest, scanStretch } from "./loops.js";
+import type { Box, LoopNest } from "./loops.js";
 import { clampedEnd } from "./nested.js";
 import { type Entry, type EntryName, faultRecord, type RegionBuffer } from "./program.js";
 import { type Regions, regionBuffer } from "./regions.js";
+import { scanStretch } from "./scan.js";
 import { assign, blockOf, breakIf, count, load, read, store, variable, when } from "./statements.js";
 
 const memberBytes = 8;
@@ -80,7 +81,7 @@ export class EntryWriter {
     return this.#partials?.bytes ?? 0;
   }
 
-  entries(nest: LoopNest): Entry[] {
+  entries(nest: Pick<LoopNest, "emit">): Entry[] {
     const { fold } = this.#pattern;
     const partials = this.#partials;
     if (!fold || !partials) {

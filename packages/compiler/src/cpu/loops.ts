@@ -1,20 +1,7 @@
 // Turns the iterations of one pattern over a box into loops, with the innermost vectorised where that pays.
-import {
-  add,
-  and,
-  type Expr,
-  type Fold,
-  i32,
-  lt,
-  type Pattern,
-  Rewriter,
-  type Statement,
-  splat,
-  sub,
-  type Value,
-} from "../ir/index.js";
+import { add, and, type Expr, i32, lt, type Pattern, type Statement, splat, sub, type Value } from "../ir/index.js";
 import { placeOf } from "../source.js";
-import { Accumulator, join, joinTree, rounds, type Tuple } from "./accumulator.js";
+import { Accumulator, joinTree, type Tuple } from "./accumulator.js";
 import { knownLength } from "./cost.js";
 import { assign, blockOf, count, lane, read, upTo, variable, when } from "./statements.js";
 import type { LoopSearch } from "./vector/inner-loops.js";
@@ -30,6 +17,8 @@ export interface Box {
   readonly begin: readonly Expr[];
   /** Never below `begin`. */
   readonly end: readonly Expr[];
+  /** For a body that takes several rows: the step of the loop just outside the innermost. */
+  readonly rowStep?: number;
 }
 
 /** Code before the outer loops, inside them, and after them. */
@@ -53,7 +42,7 @@ export class LoopNest {
   /** `innerVectors` says that the body held patterns, which get the lanes instead. */
   constructor(
     private readonly pattern: Pattern,
-    private readonly order: readonly number[],
+    readonly order: readonly number[],
     { target, notes }: Lowering,
     innerVectors = false,
   ) {
@@ -103,7 +92,7 @@ export class LoopNest {
     let nest = code.inside;
     for (const d of order.slice(0, -1).reverse()) {
       const index = pattern.indices[d];
-      const bounds = { begin: box.begin[d], end: box.end[d], step: 1 };
+      const bounds = { begin: box.begin[d], end: box.end[d], step: (d === order.at(-2) && box.rowStep) || 1 };
       nest = [{ kind: "for", label: { name: index.name }, index, ...bounds, body: nest }];
     }
     out.push(...nest, ...code.after);
@@ -135,28 +124,3 @@ export class LoopNest {
 
 const lanesOf = (vectors: Tuple, lanes: number): Tuple[] =>
   upTo(lanes).map((k) => vectors.map((vector) => lane(vector, k)));
-
-/**
- * Runs a scan's body and `write` over [begin, end), where `base` is the prefix before `begin`. It gives the total of
- * this stretch alone if the join rounds, and otherwise, since no accuracy is at stake, the running prefix.
- */
-export function scanStretch(pattern: Pattern, begin: Expr, end: Expr, base: Tuple, out: Statement[]): Tuple {
-  const fold = pattern.fold as Fold;
-  const scan = fold.scan as NonNullable<Fold["scan"]>;
-  const prefix = Accumulator.start(fold, "prefix", out, base);
-  const local = rounds(fold) ? Accumulator.start(fold, "stretch", out) : undefined;
-  count(pattern.indices[0].name, [begin, end], out, (index, body) => {
-    const copy = new Rewriter().bind(pattern.indices[0], index);
-    copy.block(pattern.body, body);
-    const contribution = copy.exprs(fold.contribution);
-    const before = prefix.get(body);
-    const through = local
-      ? join(fold, base, local.add(contribution, body), body)
-      : join(fold, before, contribution, body);
-    prefix.set(through, body);
-    for (const [k, member] of scan.before.entries()) copy.bind(member, before[k]);
-    for (const [k, member] of scan.through.entries()) copy.bind(member, through[k]);
-    copy.block(scan.write, body);
-  });
-  return (local ?? prefix).get(out);
-}

@@ -15,10 +15,11 @@ import { estimate, scalarPrices } from "./cost.js";
 import { EntryWriter } from "./entries.js";
 import { LoopNest, type Lowering } from "./loops.js";
 import { NestedLowering } from "./nested.js";
-import { loopOrder, suggestedTile } from "./order.js";
+import { crossedDimension, crossingTile, loopOrder } from "./order.js";
 import { Placement } from "./place.js";
 import type { CpuProgram, CpuTarget, Entry } from "./program.js";
 import { Regions } from "./regions.js";
+import { RowGroups } from "./rows.js";
 import { unroll } from "./unroll.js";
 import { holdsPatterns, withInnerPatterns } from "./vector/inner-loops.js";
 
@@ -58,11 +59,16 @@ export function lowerForCpu(source: Kernel, target: CpuTarget): CpuProgram {
     : { target, fastMath, notes };
   const expanded = withRoutines(source, target);
   const order = loopOrder(expanded.pattern);
-  const pattern = withInnerPatterns(expanded.pattern, order[order.length - 1], lowering);
+  const innermost = order[order.length - 1];
+  const pattern = withInnerPatterns(expanded.pattern, innermost, lowering);
   const nested = holdsPatterns(pattern);
   const flatten = new NestedLowering(source.team?.size ?? 1, lowering);
   const kernel = nested ? flatten.kernel({ ...expanded, pattern }) : expanded;
-  const nest = new LoopNest(kernel.pattern, order, lowering, nested);
+  const singles = new LoopNest(kernel.pattern, order, lowering, nested);
+  const cost = iterationCost(expanded.pattern) * (simd?.width ?? 1);
+  const crossed = crossedDimension(expanded.pattern, innermost, cost);
+  const rows = nested || simd ? undefined : RowGroups.find(kernel.pattern, singles, crossed, lowering);
+  const nest = rows ?? singles;
   const regions = new Regions(kernel);
   const writer = new EntryWriter(kernel, order, regions);
 
@@ -83,10 +89,10 @@ export function lowerForCpu(source: Kernel, target: CpuTarget): CpuProgram {
 
   const { fold } = kernel.pattern;
   const { slots } = regions;
-  const cost = iterationCost(expanded.pattern) * (simd?.width ?? 1);
   // A tile would take the boxes out of index order.
   const isOrdered = fold?.scan || fold?.join.commutative === false;
-  const tile = isOrdered ? undefined : (kernel.tile ?? suggestedTile(expanded.pattern, order[order.length - 1], cost));
+  const suited = rows?.tile ?? (crossed === undefined ? undefined : crossingTile(order.length, innermost, crossed));
+  const tile = isOrdered ? undefined : (kernel.tile ?? suited);
   return {
     pattern: fold ? (fold.scan ? "scan" : "reduce") : "for",
     entries,

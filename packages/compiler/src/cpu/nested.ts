@@ -22,8 +22,9 @@ import { Accumulator, join, rounds, type Tuple } from "./accumulator.js";
 import { longestFold } from "./blocks.js";
 import { knownLength } from "./cost.js";
 import { countingSort } from "./counting-sort.js";
-import { type Box, LoopNest, type Lowering, scanStretch } from "./loops.js";
+import { type Box, LoopNest, type Lowering } from "./loops.js";
 import { loopOrder } from "./order.js";
+import { scanStretch } from "./scan.js";
 import { assign, blockOf, breakIf, read, variable, when } from "./statements.js";
 import { holdsPatterns, withInnerPatterns } from "./vector/inner-loops.js";
 

@@ -17,10 +17,9 @@ const alongLines = 64;
 /** Costlier iterations do not wait for memory, and whole tiles of them would spread badly over threads. */
 const costliestTiled = 200;
 
-/** A tile for a pattern that, like a transposition, goes across the unit stride of one of its views. */
-export function suggestedTile(pattern: Pattern, innermost: number, cost: number): number[] | undefined {
-  const rank = pattern.indices.length;
-  if (rank === 1 || cost > costliestTiled) return undefined;
+/** For a light pattern that, like a transposition, goes across the unit stride of a view: the dimension that has it. */
+export function crossedDimension(pattern: Pattern, innermost: number, cost: number): number | undefined {
+  if (pattern.indices.length === 1 || cost > costliestTiled) return undefined;
   const affine = new Affine(pattern.indices);
   let other = -1;
   forEachStatement(pattern.body, (statement) => {
@@ -29,6 +28,9 @@ export function suggestedTile(pattern: Pattern, innermost: number, cost: number)
     const goesAcross = Math.abs(strides[innermost] ?? Number.POSITIVE_INFINITY) >= acrossLines;
     if (other < 0 && goesAcross) other = strides.indexOf(1);
   });
-  if (other < 0) return undefined;
-  return pattern.indices.map((_, d) => (d === innermost ? acrossLines : d === other ? alongLines : rank === 3 ? 4 : 2));
+  return other < 0 ? undefined : other;
+}
+
+export function crossingTile(rank: number, innermost: number, crossed: number): number[] {
+  return upTo(rank).map((d) => (d === innermost ? acrossLines : d === crossed ? alongLines : rank === 3 ? 4 : 2));
 }

@@ -1,7 +1,7 @@
 // Places a barrier wherever one thread could otherwise meet another's unfinished access, and nowhere else.
 import { type Block, type Buffer, forEachStatement, type Label, type Statement } from "../ir/index.js";
-import { mapBlocks } from "../passes/index.js";
-import { escapesOf, teamFaulted } from "./faults.js";
+import { escapesOf, mapBlocks } from "../passes/index.js";
+import { teamFaulted } from "./faults.js";
 import type { GpuEffect } from "./program.js";
 
 /** Buffers overlap only if their regions are equal. */

@@ -25,11 +25,10 @@ import {
   type Variable,
   value,
 } from "../ir/index.js";
-import { effectsOf, mapBlocks, regionOf, tripCount } from "../passes/index.js";
+import { effectsOf, escapesOf, hasLoop, mapBlocks, regionOf, tripCount } from "../passes/index.js";
 import { Code, count, quotient, variable } from "./code.js";
-import { escapesOf } from "./faults.js";
 import type { GpuTarget } from "./program.js";
-import { hasLoop, isNarrow, weightOf } from "./weight.js";
+import { isNarrow, weightOf } from "./weight.js";
 
 const sizes = [8, 4, 2];
 /** What one batch may hold in registers, and how long its code may be. */

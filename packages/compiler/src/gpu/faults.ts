@@ -4,7 +4,6 @@ import {
   blocksOf,
   bool,
   type Expr,
-  forEachStatement,
   type Kernel,
   type Label,
   literal,
@@ -143,15 +142,4 @@ export function lowerFaults(kernel: Kernel): Kernel {
   const zeros = kernel.results.map((word) => literal(word.type, 0));
   const epilogue = lowering.iteration(kernel.epilogue, kernel.results, zeros, []);
   return { ...kernel, pattern: lowering.pattern(kernel.pattern, []), epilogue: epilogue.block, results: epilogue.tail };
-}
-
-/** The labels outside a block that it may break to. */
-export function escapesOf(block: Block): Set<Label> {
-  const inside = new Set<Label>();
-  const escapes = new Set<Label>();
-  forEachStatement(block, (s) => {
-    if (s.kind === "break" && !inside.has(s.label)) escapes.add(s.label);
-    else if (s.kind !== "break" && "label" in s) inside.add(s.label);
-  });
-  return escapes;
 }

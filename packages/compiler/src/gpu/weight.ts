@@ -6,9 +6,9 @@ import {
   forEachExprIn,
   forEachStatement,
   isWide,
-  someStatement,
   transcendentals,
 } from "../ir/index.js";
+import { hasLoop } from "../passes/index.js";
 import type { GpuTarget } from "./program.js";
 import { isThreadIndex } from "./thread-index.js";
 
@@ -20,8 +20,6 @@ const isCostly: ReadonlySet<string> = new Set(transcendentals);
 /** Whether the device is a CPU in disguise, with few threads and no latency to hide. */
 export const isNarrow = (target: GpuTarget): boolean =>
   !target.forwardProgress && target.residentThreads < narrowestWideDevice;
-
-export const hasLoop = (block: Block): boolean => someStatement(block, ({ kind }) => kind === "loop" || kind === "for");
 
 /** The size of the code, with a loop's body counted once. Infinite for what must not be copied. */
 export function weightOf(block: Block, tail: readonly Expr[], target: GpuTarget): number {

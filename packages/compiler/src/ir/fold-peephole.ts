@@ -75,8 +75,11 @@ function opposite(test: Expr): Expr | undefined {
 function onFloats(name: Op, a: Expr, b: Expr | undefined): Expr | undefined {
   if (name === "neg") return argsIf(a, "neg")?.[0];
   if (name === "abs") return argsIf(a, "abs") ? a : undefined;
+  const negated = b && argsIf(b, "neg")?.[0];
+  if (negated && (name === "add" || name === "sub")) return op(name === "add" ? "sub" : "add", [a, negated]);
   const known = b && constantIn(b)?.value;
   if (typeof known !== "number") return undefined;
+  if (name === "mul" && known === -1) return op("neg", [a]);
   if ((name === "mul" || name === "div") && known === 1) return a;
   if ((name === "add" && Object.is(known, -0)) || (name === "sub" && Object.is(known, 0))) return a;
   const exponent = Math.round(Math.log2(Math.abs(known)));

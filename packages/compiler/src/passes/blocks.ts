@@ -1,6 +1,7 @@
 // Small structural helpers for passes that move statements and leave expressions alone.
 import type { Expr } from "../ir/expr.js";
-import type { Block, Statement } from "../ir/statement.js";
+import type { Block, Label, Statement } from "../ir/statement.js";
+import { forEachStatement, someStatement } from "../ir/walk.js";
 
 /** A block, and the expressions that are used after it. */
 export interface Code {
@@ -35,4 +36,17 @@ export function alwaysBreaks(block: Block): boolean {
   const last = block[block.length - 1];
   if (last?.kind === "if") return alwaysBreaks(last.ifTrue) && alwaysBreaks(last.ifFalse);
   return last?.kind === "break";
+}
+
+export const hasLoop = (block: Block): boolean => someStatement(block, ({ kind }) => kind === "loop" || kind === "for");
+
+/** The labels outside a block that it may break to. */
+export function escapesOf(block: Block): Set<Label> {
+  const inside = new Set<Label>();
+  const escapes = new Set<Label>();
+  forEachStatement(block, (s) => {
+    if (s.kind === "break" && !inside.has(s.label)) escapes.add(s.label);
+    else if (s.kind !== "break" && "label" in s) inside.add(s.label);
+  });
+  return escapes;
 }

@@ -1,5 +1,6 @@
-export { alwaysBreaks, mapBlocks } from "./blocks.js";
+export { alwaysBreaks, escapesOf, hasLoop, mapBlocks } from "./blocks.js";
 export { tripCount } from "./constants.js";
 export { effectsOf, regionOf } from "./effects.js";
+export { Iteration, interleave, loopsAgree, sharesLoads } from "./interleave.js";
 export { optimise, optimiseBlock } from "./optimise.js";
 export { schedule } from "./schedule.js";

@@ -14,6 +14,7 @@ import type { CpuTarget } from "../program.js";
 import { isThreadIndex } from "../statements.js";
 import { carriedBy } from "./homes.js";
 import { mergeStores } from "./merge-stores.js";
+import { mostLiveVectors } from "./pressure.js";
 import { scalarCost, vectorCost } from "./prices.js";
 import { Shapes, type VectorLoop } from "./shapes.js";
 import type { LaneValues } from "./values.js";
@@ -67,6 +68,7 @@ interface Census {
   widest: 4 | 8;
   /** Vectors that the busiest loop keeps from one trip to the next. */
   carried: number;
+  live: number;
   divergentLoops: boolean;
   gathers: number;
   loads: number;
@@ -79,6 +81,7 @@ function takeCensus(loop: VectorLoop, shapes: Shapes): Census {
     operations: 0,
     widest: 4,
     carried: loop.accumulators.length,
+    live: mostLiveVectors(loop, shapes),
     divergentLoops: false,
     gathers: 0,
     loads: 0,
@@ -103,8 +106,12 @@ function takeCensus(loop: VectorLoop, shapes: Shapes): Census {
 }
 
 /** Several vectors at a time hide the latency of each, and share the loop's overhead. */
-function vectorsAtATime({ operations, carried, divergentLoops, gathers, loads }: Census, vectorLanes: number): number {
-  if (carried > 5 || operations > 1000) return 1;
+function vectorsAtATime(census: Census, vectorBytes: number): number {
+  const { operations, carried, live, divergentLoops, gathers, loads } = census;
+  const vectorLanes = vectorBytes / census.widest;
+  const registers = vectorBytes === 64 ? 32 : 16;
+  // A body that fills the registers alone has work enough to overlap, and a second vector would only spill.
+  if (carried > 5 || operations > 1000 || live >= registers - 2) return 1;
   if (gathers > 0) return vectorLanes >= 8 ? 1 : vectorLanes * gathers <= 2 && !divergentLoops ? 4 : 2;
   return operations <= 24 && carried <= 2 && loads <= 3 && !divergentLoops ? 4 : 2;
 }
@@ -143,7 +150,7 @@ export function planVectors(target: CpuTarget, source: VectorLoop): Verdict {
   }
 
   const vectorLanes = target.vectorBytes / census.widest;
-  let lanes = Math.min(mostLanes, vectorLanes * vectorsAtATime(census, vectorLanes));
+  let lanes = Math.min(mostLanes, vectorLanes * vectorsAtATime(census, target.vectorBytes));
   const trips = loop.trips ?? 0;
   while (loop.trips !== undefined && lanes > 2 && (lanes > trips || trips % lanes > trips / 4)) lanes /= 2;
   if (lanes > (loop.trips ?? lanes)) return scalar("it has too few iterations");

@@ -4,26 +4,22 @@ import {
   Affine,
   add,
   and,
-  type Block,
-  blocksOf,
   convert,
   type Expr,
   forEachStatement,
   lt,
-  operandsOf,
   type Pattern,
-  someStatement,
   sub,
   u32,
   wholeConstant,
 } from "../../ir/index.js";
+import { type Iteration, loopsAgree, sharesLoads } from "../../passes/index.js";
 import { count, quotient, remainder, scaled } from "../code.js";
-import { escapesOf } from "../faults.js";
 import type { BuiltDispatch, LazyStage, Lowering } from "../lowering.js";
 import { type BuiltStage, StageBuilder } from "../stage.js";
-import { hasLoop, heaviestLight, weightOf } from "../weight.js";
+import { heaviestLight, weightOf } from "../weight.js";
 import type { Box, Piece } from "./box.js";
-import { type Iteration, Iterations } from "./iterations.js";
+import { Iterations } from "./iterations.js";
 
 const workgroupSize = 256;
 /** A range must fill this share of its rectangles. */
@@ -42,23 +38,6 @@ const shapes = {
   crossing: { threadsAcross: 16, columns: 1, rows: 4 },
   looping: { threadsAcross: 32, columns: 2, rows: 4 },
 } as const satisfies Record<string, Shape>;
-
-/** Whether all iterations take the same way to and round every loop. */
-function loopsAgree(block: Block, varying = new Affine([], () => true)): boolean {
-  return block.every((s) => {
-    if (!hasLoop([s])) return true;
-    if ((s.kind !== "for" && s.kind !== "if") || escapesOf(blocksOf(s).flat()).size > 0) return false;
-    const isFixed = operandsOf(s).every((operand) => varying.isInvariant(operand));
-    return isFixed && blocksOf(s).every((inner) => loopsAgree(inner, varying));
-  });
-}
-
-/** Whether a loop makes a load that is the same for all the rows of a patch, or for all its columns. */
-function sharesLoads({ body, indices }: Pattern, dimensions: readonly number[]): boolean {
-  const tests = dimensions.map((d) => new Affine([indices[d]]));
-  const isShared = (index: Expr): boolean => tests.some((test) => test.isInvariant(index));
-  return someStatement(body, (s) => s.kind === "for" && s.body.some((t) => t.kind === "load" && isShared(t.index)));
-}
 
 function hasCrossingAccess({ body, indices }: Pattern, across: number, down: number): boolean {
   const affine = new Affine(indices);

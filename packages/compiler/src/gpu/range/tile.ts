@@ -12,11 +12,12 @@ import {
   type Type,
   u32,
 } from "../../ir/index.js";
+import type { Iteration } from "../../passes/index.js";
 import { scaled } from "../code.js";
 import { type FoldStage, foldOf } from "../finish.js";
 import type { StageBuilder } from "../stage.js";
 import type { Box } from "./box.js";
-import { type Iteration, Iterations } from "./iterations.js";
+import { Iterations } from "./iterations.js";
 import type { Vectors } from "./vectors.js";
 
 /** Tuples that a thread keeps. Their loops have constant bounds, so they end up in registers. */

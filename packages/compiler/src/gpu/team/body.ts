@@ -12,10 +12,9 @@ import {
   u32,
   type Variable,
 } from "../../ir/index.js";
-import { mapBlocks } from "../../passes/index.js";
+import { escapesOf, mapBlocks } from "../../passes/index.js";
 import { variable } from "../code.js";
 import { type Crew, Workgroup } from "../crew.js";
-import { escapesOf } from "../faults.js";
 import { CountingSort } from "./counting-sort.js";
 import { Demand } from "./demand.js";
 import type { Division, Part } from "./parts.js";

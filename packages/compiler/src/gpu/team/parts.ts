@@ -22,8 +22,8 @@ import {
   type Value,
   type Variable,
 } from "../../ir/index.js";
+import { escapesOf } from "../../passes/index.js";
 import { type Region, regionOf } from "../barriers.js";
-import { escapesOf } from "../faults.js";
 
 export type Part =
   | { readonly kind: "repeated"; readonly statement: Statement }
