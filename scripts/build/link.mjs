@@ -1,7 +1,7 @@
-// Joins a package's modules into a few files, for the exports that have a "node" condition.
+// Joins a package's modules into a few files, for the exports that have a "node" condition and for its "workerFiles".
 // Node takes about a millisecond to load each module. Bundlers for browsers keep the small ones, which shake out better.
 import { readFileSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join, parse } from "node:path";
 import { builtNote, filesUnder, mapNote, modified, write } from "./files.mjs";
 
 export const linkedFolder = "linked";
@@ -12,28 +12,39 @@ const withMaps = {
   setup: ({ onLoad }) => onLoad({ filter: /\.js$/ }, ({ path }) => ({ contents: readFileSync(path) + mapNote(path) })),
 };
 
-/** Does nothing if the linked files are newer than `inputsModified`. */
-export async function link(folder, { exports = {} }, target, inputsModified) {
-  const entries = Object.values(exports).filter((conditions) => conditions.node);
-  if (entries.every(({ node }) => modified(join(folder, node)) >= inputsModified)) return;
+const forExports = { format: "esm", splitting: true, plugins: [withMaps], sourcemap: true, sourcesContent: false };
+// Node 20 aborts the whole process if a worker is stopped while it requires an ES module.
+const forWorkers = { format: "cjs", define: { "import.meta.url": "__filename" }, outExtension: { ".js": ".cjs" } };
+
+/** `links` are pairs of an output and its input. */
+async function bundle(folder, target, links, options) {
+  if (links.length === 0) return [];
   const { build } = await import("esbuild");
-  const outdir = join(folder, "dist", linkedFolder);
   const { outputFiles } = await build({
-    entryPoints: entries.map((entry) => ({ in: join(folder, entry.default), out: basename(entry.node, ".js") })),
-    outdir,
+    entryPoints: links.map(([output, input]) => ({ in: join(folder, input), out: parse(output).name })),
+    outdir: join(folder, "dist", linkedFolder),
     target,
     bundle: true,
-    splitting: true,
-    format: "esm",
     platform: "node",
     packages: "external",
-    plugins: [withMaps],
     footer: { js: builtNote },
-    sourcemap: true,
-    sourcesContent: false,
     absWorkingDir: folder,
     write: false,
+    ...options,
   });
+  return outputFiles;
+}
+
+/** Does nothing if the linked files are newer than `inputsModified`. */
+export async function link(folder, { exports = {}, workerFiles = {} }, target, inputsModified) {
+  const entries = Object.values(exports).flatMap((entry) => (entry.node ? [[entry.node, entry.default]] : []));
+  const workers = Object.entries(workerFiles);
+  if ([...entries, ...workers].every(([output]) => modified(join(folder, output)) >= inputsModified)) return;
+  const outputFiles = [
+    ...(await bundle(folder, target, entries, forExports)),
+    ...(await bundle(folder, target, workers, forWorkers)),
+  ];
+  const outdir = join(folder, "dist", linkedFolder);
   for (const { path, contents } of outputFiles) write(path, contents);
   for (const path of filesUnder(outdir).map((name) => join(outdir, name))) {
     if (!path.endsWith(".partial") && !outputFiles.some((file) => file.path === path)) rmSync(path, { force: true });

@@ -58,8 +58,10 @@ onSpaces(["debug", "serial"], "corners", (space) => {
     expect(await elementsOf(before)).toEqual([-1n, 9n]);
   });
 
-  it.runIf(space.name === "serial")("says when a product of bigints is too large", async () => {
-    await expectError(() => parallelReduce("factorial", 40, (i) => BigInt(i + 1), Prod), "numeric", "2^100");
+  it("gives a huge product of bigints exactly, or says that it is too large", async () => {
+    const factorial = () => parallelReduce("factorial", 40, (i) => BigInt(i + 1), Prod);
+    if (space.name === "debug") expect(await factorial()).toBe(815915283247897734345611269596115894272000000000n);
+    else await expectError(factorial, "numeric", "2^100");
   });
 
   it("reduces typed arrays and nested complex numbers", async () => {

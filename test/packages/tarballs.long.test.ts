@@ -83,8 +83,10 @@ describe.each(packages.map(({ manifest }) => [manifest.name, manifest]))("%s", (
 
   if (manifest.exports) {
     test("passes attw", async () => {
-      const report = await run(shelf, tool("attw"), tarballs[name].path, "--profile=esm-only", "--no-definitely-typed");
-      expect(report).toMatch(/node16 \(from ESM\).*🟢[\s\S]*bundler.*🟢/);
+      const flags = ["--profile=esm-only", "--no-definitely-typed", "--format=ascii"];
+      const report = await run(shelf, tool("attw"), tarballs[name].path, ...flags);
+      const passes = report.match(/^(node16 \(from ESM\)|bundler): 🟢/gm);
+      expect(passes, report).toHaveLength(2 * Object.keys(manifest.exports).length);
     });
   }
 });

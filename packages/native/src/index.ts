@@ -64,7 +64,7 @@ export async function createBackend(options: NativeOptions = {}): Promise<Backen
     threads: options.threads,
     pinned,
     createExecutor,
-    executorPath: join(main, "../executor.js"),
+    executorPath: join(main, "../linked/executor.cjs"),
     target: { vectorBytes: toolchain.machine.vectorBytes, native: true },
     build: (program) => build(toolchain, cache, program),
   });

@@ -21,7 +21,7 @@ export interface CpuBackendDefinition {
   /** Asks for workers of its own, whose executors are told to stay on one core each. */
   readonly pinned?: boolean;
   readonly createExecutor: CreateExecutor;
-  /** The path of a module that exports that same `createExecutor`, which workers load with `require`. */
+  /** The path of a CommonJS module that exports that same `createExecutor`, for workers to load. */
   readonly executorPath: string;
   readonly target: CpuTarget;
   build(program: CpuProgram): CpuBuild;

@@ -10,8 +10,8 @@ function start(setups: readonly WorkerSetup[], events: WorkerEvents): Workers {
   const main = createRequire(import.meta.url ?? __filename).resolve("@granum/core");
   const { Piscina } = createRequire(main)("piscina") as typeof import("piscina");
   const pool = new Piscina({
-    // The main file is in dist/linked.
-    filename: join(main, "../../cpu/worker/node.js"),
+    // The build links worker/node.ts into this file, beside the main one.
+    filename: join(main, "../worker.cjs"),
     minThreads: setups.length,
     maxThreads: setups.length,
     atomics: "disabled",
