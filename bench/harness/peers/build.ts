@@ -1,6 +1,6 @@
 // Runs compilers, a few at a time, and keeps what they make under a hash of what went in.
 import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
@@ -28,7 +28,7 @@ export async function make(folder: string, recipe: Recipe): Promise<string> {
   const output = join(folder, hash.digest("hex").slice(0, 20) + suffix);
   if (existsSync(output)) return output;
   mkdirSync(folder, { recursive: true });
-  const partial = `${output}.${process.pid}${suffix}`;
+  const partial = `${output}.${randomUUID()}${suffix}`;
   // nvcc wants "-x cu" before the sources, and linkers want libraries after them.
   const isLibrary = (flag: string): boolean => flag.startsWith("-l");
   const words = [...flags.filter((flag) => !isLibrary(flag)), ...inputs, ...flags.filter(isLibrary), "-o", partial];

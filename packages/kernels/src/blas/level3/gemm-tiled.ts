@@ -17,6 +17,7 @@ export interface Tiling {
 
 const tilings = {
   large: { threads: [16, 16], share: [8, 8], slice: 8 },
+  tall: { threads: [16, 16], share: [8, 4], slice: 16 },
   medium: { threads: [16, 16], share: [4, 4], slice: 16 },
   small: { threads: [16, 16], share: [2, 2], slice: 16 },
   single: { threads: [16, 16], share: [1, 1], slice: 16 },
@@ -32,7 +33,9 @@ function tilingFor<D extends Field>({ space }: Call, C: View<D, 2>): Tiling {
   if (realTypeOf(C.dtype) !== f32 && !space.capabilities.nativeF64) return tilings.single;
   if (C.dtype.bytes > 8) return tilings.small;
   const isLarge = Math.min(...C.extents) > 64 && C.size >= fewestLargeTiles * 128 * 128;
-  return C.dtype === f32 && isLarge ? tilings.large : tilings.medium;
+  if (C.dtype !== f32 || !isLarge) return tilings.medium;
+  // A shader compiler does better with 32 sums a thread than with 64.
+  return space.name === "Cuda" ? tilings.large : tilings.tall;
 }
 
 /**
