@@ -29,7 +29,8 @@ export function contender(program, parameters, createGpu) {
   const gpu = createGpu();
   const step = gpu.createKernel(kernel, { output, constants, loopMaxIterations: 2 ** 20, precision: "single" });
   const repeat = (...given) => Array.from({ length: steps }, () => step(...given)).at(-1);
-  const pipeline = gpu.createPipeline(repeat);
+  // A pipeline has as many arguments as its function declares.
+  const pipeline = gpu.createPipeline(Object.defineProperty(repeat, "length", { value: inputs.length }));
   let latest;
   return {
     async time(runs) {

@@ -45,15 +45,20 @@ const unable = {
   "yax-teams": "it has no teams",
 };
 
-export const whyNot = (program, dtype, onGpu) =>
-  onGpu && dtype === "f64" ? "it has no f64 on WebGPU" : unable[program];
+export function whyNot(program, dtype, onGpu) {
+  if (dtype === "f64" && onGpu) return "it has no f64 on WebGPU";
+  if (dtype === "f64" && program === "black-scholes") return "its exp has only f32's accuracy";
+  return unable[program];
+}
 
 /** A program gives a function, its inputs, and how to sample what it returns. */
 export function contender(program, parameters, jax) {
   const Real = arrayOf(parameters.dtype);
   const np = jax.numpy;
   const array = (values, ...shape) => np.array(values).reshape(shape.length > 0 ? shape : [values.length]);
-  const [compute, inputs, sample = probes] = program(parameters, { np, array, Real });
+  // A bare number would be rounded to f32.
+  const real = (value) => (Real === Float64Array ? np.array(value, { dtype: np.float64 }) : value);
+  const [compute, inputs, sample = probes] = program(parameters, { np, array, real, Real });
   const compiled = jax.jit(compute);
   let latest;
   return {
@@ -79,11 +84,11 @@ const window = (u, n, ...offsets) => u.ref.slice(...offsets.map((offset) => [1 +
 const sumOf = (terms) => terms.reduce((total, term) => total.add(term));
 
 function stencil(rank) {
-  return ({ n, alpha }, { np, array, Real }) => {
+  return ({ n, alpha }, { np, array, real, Real }) => {
     const centre = Array(rank).fill(0);
     function diffuse(u) {
       const around = sumOf(centre.flatMap((_, d) => [-1, 1].map((by) => window(u, n, ...centre.with(d, by)))));
-      const next = window(u, n, ...centre).add(around.sub(window(u, n, ...centre).mul(2 * rank)).mul(alpha));
+      const next = window(u, n, ...centre).add(around.sub(window(u, n, ...centre).mul(2 * rank)).mul(real(alpha)));
       u.dispose();
       return np.pad(next, 1);
     }
@@ -98,23 +103,29 @@ export const programs = {
     const second = kernel === 0 ? [np.array(Real.of(1))] : kernel === 1 ? [] : [array(noisy(Real, n, 2))];
     return [kernels[kernel], [array(noisy(Real, n, 1)), ...second]];
   },
-  dot: ({ n }, { np, array, Real }) => [
-    (x, y) => np.dot(x, y),
+  dot: ({ n }, { array, Real }) => [
+    // In two stages, as one running total in f32 is too far out.
+    (x, y) =>
+      x
+        .mul(y)
+        .reshape([-1, n % 1024 ? 1 : 1024])
+        .sum(1)
+        .sum(),
     [array(noisy(Real, n, 1)), array(noisy(Real, n, 2))],
     (total) => total,
   ],
   "yax-flat": ({ n, m }, { np, array, Real }) => [
-    (y, A, x) => np.dot(y, np.matvec(A, x)),
+    (y, A, x) => np.dot(y, np.dot(A, x)),
     [array(noisy(Real, n, 1)), array(noisy(Real, n * m, 2), n, m), array(noisy(Real, m, 3))],
     (total) => total,
   ],
   "stencil-2d": stencil(2),
   "stencil-3d": stencil(3),
   scan: ({ n }, { np, array, Real }) => [(x) => np.cumsum(x), [array(noisy(Real, n, 1))]],
-  nbody({ n, softening }, { np, array, Real }) {
+  nbody({ n, softening }, { np, array, real, Real }) {
     function accelerate(x, y, z, mass) {
       const apart = [x, y, z].map((axis) => axis.ref.reshape([1, n]).sub(axis.reshape([n, 1])));
-      const squared = sumOf(apart.map((d) => np.square(d.ref))).add(softening);
+      const squared = sumOf(apart.map((d) => np.square(d.ref))).add(real(softening));
       const pull = mass.div(squared.ref.mul(np.sqrt(squared)));
       const pulls = np.stack(apart.map((d) => d.mul(pull.ref).sum(1)));
       pull.dispose();
@@ -123,29 +134,29 @@ export const programs = {
     const inputs = [1, 2, 3, 4].map((seed) => array(noisy(Real, n, seed)));
     return [accelerate, inputs, (pulls) => mixedProbes(n, (i, axis) => pulls[axis * n + i])];
   },
-  "black-scholes"({ n, rate, volatility }, { np, array, Real }) {
+  "black-scholes"({ n, rate, volatility }, { np, array, real, Real }) {
     function normal(d) {
-      const k = np.reciprocal(np.abs(d.ref).mul(0.2316419).add(1));
+      const k = np.reciprocal(np.abs(d.ref).mul(real(0.2316419)).add(1));
       const terms = [-1.821255978, 1.781477937, -0.356563782, 0.31938153];
-      const series = terms.reduce((rest, term) => rest.add(term).mul(k.ref), k.ref.mul(1.330274429));
-      const tail = np.exp(np.square(d.ref).mul(-0.5)).mul(0.3989422804014327).mul(series);
+      const series = terms.reduce((rest, term) => rest.add(real(term)).mul(k.ref), k.ref.mul(real(1.330274429)));
+      const tail = np.exp(np.square(d.ref).mul(-0.5)).mul(real(0.3989422804014327)).mul(series);
       k.dispose();
       return np.where(d.greater(0), tail.ref.neg().add(1), tail);
     }
     function price(spot, strike, years) {
-      const spread = np.sqrt(years.ref).mul(volatility);
+      const spread = np.sqrt(years.ref).mul(real(volatility));
       const d1 = np
         .log(spot.ref.div(strike.ref))
-        .add(years.ref.mul(rate + 0.5 * volatility ** 2))
+        .add(years.ref.mul(real(rate + 0.5 * volatility ** 2)))
         .div(spread.ref);
-      return spot.mul(normal(d1.ref)).sub(strike.mul(np.exp(years.mul(-rate))).mul(normal(d1.sub(spread))));
+      return spot.mul(normal(d1.ref)).sub(strike.mul(np.exp(years.mul(real(-rate)))).mul(normal(d1.sub(spread))));
     }
     return [
       price,
       [noisy(Real, n, 1, 30, 40), noisy(Real, n, 2, 30, 40), noisy(Real, n, 3, 2, 4)].map((x) => array(x)),
     ];
   },
-  "lattice-boltzmann"({ n, omega }, { np, array, Real }) {
+  "lattice-boltzmann"({ n, omega }, { np, array, real, Real }) {
     const { cx, cy, weights } = lattice;
     function step(from) {
       const f = weights.map((_, q) => from.ref.slice(q, [1 - cy[q], n - 1 - cy[q]], [1 - cx[q], n - 1 - cx[q]]));
@@ -154,8 +165,8 @@ export const programs = {
       const rest = np.square(ux.ref).add(np.square(uy.ref)).mul(-1.5).add(1);
       const relaxed = f.map((each, q) => {
         const along = ux.ref.mul(3 * cx[q]).add(uy.ref.mul(3 * cy[q]));
-        const balance = density.ref.mul(weights[q]).mul(rest.ref.add(along.ref).add(np.square(along).mul(0.5)));
-        return np.pad(each.ref.add(balance.sub(each).mul(omega)), 1);
+        const balance = density.ref.mul(real(weights[q])).mul(rest.ref.add(along.ref).add(np.square(along).mul(0.5)));
+        return np.pad(each.ref.add(balance.sub(each).mul(real(omega))), 1);
       });
       for (const each of [from, density, ux, uy, rest]) each.dispose();
       return np.stack(relaxed);
