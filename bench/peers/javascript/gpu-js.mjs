@@ -56,14 +56,16 @@ const kernelOf = (names, body) => new Function(`return function (${names}) { ${b
 const stretch = 1024;
 
 export const programs = {
-  stream: ({ kernel, n, scalar }) => ({
-    kernel: kernelOf(
-      kernel < 2 ? "b" : "b, c",
-      `const i = this.thread.x; return ${["b[i]", `${scalar} * b[i]`, "b[i] + c[i]", `b[i] + ${scalar} * c[i]`][kernel]};`,
-    ),
-    output: [n],
-    inputs: kernel < 2 ? [noisy(n, 1)] : [noisy(n, 1), noisy(n, 2)],
-  }),
+  stream({ kernel, n, scalar }) {
+    // An index that is kept in a variable becomes an f32, which cannot count this far.
+    const [b, c] = ["b[this.thread.x]", "c[this.thread.x]"];
+    const value = [b, `${scalar} * ${b}`, `${b} + ${c}`, `${b} + ${scalar} * ${c}`][kernel];
+    return {
+      kernel: kernelOf(kernel < 2 ? "b" : "b, c", `return ${value};`),
+      output: [n],
+      inputs: kernel < 2 ? [noisy(n, 1)] : [noisy(n, 1), noisy(n, 2)],
+    };
+  },
   // The partial sums are added up outside the timing.
   dot: ({ n }) => ({
     kernel: kernelOf(

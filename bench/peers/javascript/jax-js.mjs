@@ -47,7 +47,7 @@ const unable = {
 
 export function whyNot(program, dtype, onGpu) {
   if (dtype === "f64" && onGpu) return "it has no f64 on WebGPU";
-  if (dtype === "f64" && program === "black-scholes") return "its exp has only f32's accuracy";
+  if (dtype === "f64" && program === "black-scholes") return "its compiled exp and log have only f32's accuracy";
   return unable[program];
 }
 
