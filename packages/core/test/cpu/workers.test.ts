@@ -7,7 +7,7 @@ import { f64, finalize, parallelFor, rangePolicy, view } from "@granum/core";
 import { createCpuBackend, createSpace, hostBuffer, hostMemory } from "@granum/core/backend";
 import { afterEach, expect, test, vi } from "vitest";
 import { expectError, tabulate } from "../../../../test/support/index.js";
-import { createExecutor, modes } from "./saboteur.mjs";
+import { createExecutor, modes } from "./saboteur.cjs";
 
 const { address } = hostMemory.allocate(8, true);
 const control = new Int32Array(hostBuffer(), address, 2);
@@ -21,7 +21,7 @@ function sabotagedSpace() {
     description: "WebAssembly on unreliable workers",
     threads: 3,
     createExecutor,
-    executorPath: fileURLToPath(new URL("saboteur.mjs", import.meta.url)),
+    executorPath: fileURLToPath(new URL("saboteur.cjs", import.meta.url)),
     target: { vectorBytes: 16, native: false },
     build(program) {
       // A kernel that looks this costly is shared from its first launch on.

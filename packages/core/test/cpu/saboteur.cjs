@@ -1,7 +1,7 @@
 // An executor whose workers misbehave as a word in the heap says. Its code is that word's address, then WebAssembly.
-export const modes = { behave: 0, exit: 1, throw: 2, hang: 3 };
+const modes = { behave: 0, exit: 1, throw: 2, hang: 3 };
 
-export function createExecutor({ memory, thread }) {
+function createExecutor({ memory, thread }) {
   return {
     load(code) {
       const { exports } = new WebAssembly.Instance(new WebAssembly.Module(code.subarray(8)), { env: { memory } });
@@ -24,3 +24,5 @@ export function createExecutor({ memory, thread }) {
     },
   };
 }
+
+module.exports = { createExecutor, modes };
