@@ -28,6 +28,8 @@ export interface ExecutionSpace {
     readonly defaultTeamSize: number;
     /** The width of the vectors that a CPU space runs neighbouring iterations in. */
     readonly vectorBytes?: number;
+    /** How many f32 running sums one GPU thread works well with. Default: 32. */
+    readonly accumulators?: number;
     /** True where a CPU only imitates the device, which is very slow. */
     readonly software?: boolean;
   };

@@ -34,8 +34,8 @@ function tilingFor<D extends Field>({ space }: Call, C: View<D, 2>): Tiling {
   if (C.dtype.bytes > 8) return tilings.small;
   const isLarge = Math.min(...C.extents) > 64 && C.size >= fewestLargeTiles * 128 * 128;
   if (C.dtype !== f32 || !isLarge) return tilings.medium;
-  // A shader compiler does better with 32 sums a thread than with 64.
-  return space.name === "Cuda" ? tilings.large : tilings.tall;
+  const [rows, columns] = tilings.large.share;
+  return rows * columns <= (space.capabilities.accumulators ?? 32) ? tilings.large : tilings.tall;
 }
 
 /**
