@@ -134,22 +134,22 @@ export const programs = {
     const inputs = [1, 2, 3, 4].map((seed) => array(noisy(Real, n, seed)));
     return [accelerate, inputs, (pulls) => mixedProbes(n, (i, axis) => pulls[axis * n + i])];
   },
-  "black-scholes"({ n, rate, volatility }, { np, array, real, Real }) {
+  "black-scholes"({ n, rate, volatility }, { np, array, Real }) {
     function normal(d) {
-      const k = np.reciprocal(np.abs(d.ref).mul(real(0.2316419)).add(1));
+      const k = np.reciprocal(np.abs(d.ref).mul(0.2316419).add(1));
       const terms = [-1.821255978, 1.781477937, -0.356563782, 0.31938153];
-      const series = terms.reduce((rest, term) => rest.add(real(term)).mul(k.ref), k.ref.mul(real(1.330274429)));
-      const tail = np.exp(np.square(d.ref).mul(-0.5)).mul(real(0.3989422804014327)).mul(series);
+      const series = terms.reduce((rest, term) => rest.add(term).mul(k.ref), k.ref.mul(1.330274429));
+      const tail = np.exp(np.square(d.ref).mul(-0.5)).mul(0.3989422804014327).mul(series);
       k.dispose();
       return np.where(d.greater(0), tail.ref.neg().add(1), tail);
     }
     function price(spot, strike, years) {
-      const spread = np.sqrt(years.ref).mul(real(volatility));
+      const spread = np.sqrt(years.ref).mul(volatility);
       const d1 = np
         .log(spot.ref.div(strike.ref))
-        .add(years.ref.mul(real(rate + 0.5 * volatility ** 2)))
+        .add(years.ref.mul(rate + 0.5 * volatility ** 2))
         .div(spread.ref);
-      return spot.mul(normal(d1.ref)).sub(strike.mul(np.exp(years.mul(real(-rate)))).mul(normal(d1.sub(spread))));
+      return spot.mul(normal(d1.ref)).sub(strike.mul(np.exp(years.mul(-rate))).mul(normal(d1.sub(spread))));
     }
     return [
       price,
