@@ -5,6 +5,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { builtNote, filesUnder, mapNote, modified, withSlashes, write } from "./build/files.mjs";
 import { link, linkedFolder } from "./build/link.mjs";
+import { compileMathsLibrary, isMathsLibrary, modifiedWithText } from "./build/maths-library.mjs";
 
 const pluginFolder = fileURLToPath(new URL("../packages/plugin", import.meta.url));
 const licence = fileURLToPath(new URL("../LICENSE", import.meta.url));
@@ -19,7 +20,6 @@ async function compilePlain(code, file) {
 }
 
 async function compileMarked(code, file, folder) {
-  const { compileMathsLibrary, isMathsLibrary } = await import("./build/maths-library.mjs");
   if (isMathsLibrary(file, code)) return compileMathsLibrary(code, file, target);
   const { transform } = await import("../packages/plugin/dist/transform.js");
   const nameFile = (path) => `@granum/${basename(folder)}/${withSlashes(relative(folder, path))}`;
@@ -45,7 +45,7 @@ async function buildPackage(folder, compile, toolsModified) {
   for (const source of sources) {
     const input = join(folder, "src", source);
     const output = join(folder, "dist", source.replace(/\.ts$/, ".js"));
-    if (modified(output) > Math.max(modified(input), toolsModified)) continue;
+    if (modified(output) > Math.max(modifiedWithText(input), toolsModified)) continue;
     try {
       const { code, map } = await compile(readFileSync(input, "utf8"), input, folder);
       const sources = [withSlashes(relative(dirname(output), input))];

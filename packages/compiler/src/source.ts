@@ -14,6 +14,8 @@ export interface FunctionSite {
   readonly source: string;
   /** Its free variables, and "this" for an arrow that uses it. */
   readonly names: readonly string[];
+  /** Set for the maths library, whose minified text would tell a user nothing. */
+  readonly isLibrary?: boolean;
   /** The place in the user's own file of an offset into `source`. May be slow: only errors and reports call it. */
   locate?(offset: number): SourcePosition | undefined;
 }
@@ -54,14 +56,19 @@ function frame({ site, start, end }: Span): string {
   return `    ${before}${site.source.slice(start, to).trimEnd()}\n    ${" ".repeat(before.length)}${marks}`;
 }
 
+/** The span, or for one in the maths library the call that led there. */
+const outsideLibrary = (span: Span): Span => (span.site.isLibrary && span.caller ? outsideLibrary(span.caller) : span);
+
 /** "file:line:column", where the site knows it. */
 export function placeOf(span: Span): string | undefined {
-  const position = span.site.locate?.(span.start);
+  const { site, start } = outsideLibrary(span);
+  const position = site.locate?.(start);
   return position && `${position.file}:${position.line}:${position.column}`;
 }
 
 /** The place and a code frame, then the calls that led there. */
-export function describeSpan(span: Span): string {
+export function describeSpan(innermost: Span): string {
+  const span = outsideLibrary(innermost);
   const calls: Span[] = [];
   for (let call = span.caller; call; call = call.caller) calls.push(call);
   const place = placeOf(span);

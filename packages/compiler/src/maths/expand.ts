@@ -3,17 +3,11 @@ import type { AnyFunction } from "../capture/protocol.js";
 import type { Block, Call, Expr, FloatType, Op, Operation, Routine } from "../ir/index.js";
 import { i32, isFloat, op, Rewriter, same, u32 } from "../ir/index.js";
 import { ChoiceConverter } from "./choices.js";
-import { cosh, exp, expm1, sinh, tanh } from "./elementary/exponential.js";
-import { acos, asin, atan, atan2 } from "./elementary/inverse-trigonometric.js";
-import { acosh, asinh, atanh, log, log1p, log2, log10 } from "./elementary/logarithm.js";
-import { cbrt, hypot, pow } from "./elementary/power.js";
-import { isFarRemainder, remainder, remainderFarSingle } from "./elementary/remainder.js";
-import { cos, cosFar, isFarAngle, sin, sinFar, tan, tanFar } from "./elementary/trigonometric.js";
+import * as elementary from "./elementary/index.js";
 import { settleLimit } from "./floats.js";
 import type { Code } from "./placer.js";
 import { cached, callOf, guarded, rewritten, routine } from "./routines.js";
 import { forWholeLanes } from "./whole-lanes.js";
-import { remainder as remainderFarDouble } from "./wide/remainder.js";
 
 export interface MathsOptions {
   /** "wasm" and "c" get forms that suit vectors. For "webgpu" the f64 remainder is left to `emulateWide`. */
@@ -22,16 +16,14 @@ export interface MathsOptions {
   readonly keep?: (op: Op, type: FloatType) => boolean;
 }
 
-const definitions: Partial<Record<Op, AnyFunction>> = {
-  ...{ exp, expm1, log, log1p, log2, log10, cbrt, pow, hypot, rem: remainder },
-  ...{ sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh },
-};
+/** Each transcendental goes by its operation's name. */
+const definitions: Partial<Record<Op, AnyFunction>> = { ...elementary, rem: elementary.remainder };
 
 /** The test for arguments that the definition cannot take, and the function that takes them. */
 function farForm(name: Op, type: FloatType): [isFar: AnyFunction, far: AnyFunction] | undefined {
-  if (name === "rem") return [isFarRemainder, type === "f32" ? remainderFarSingle : remainderFarDouble];
-  const far = name === "sin" ? sinFar : name === "cos" ? cosFar : name === "tan" ? tanFar : undefined;
-  return far && [isFarAngle, far];
+  if (name === "sin" || name === "cos" || name === "tan") return [elementary.isFarAngle, elementary[`${name}Far`]];
+  if (name !== "rem") return undefined;
+  return [elementary.isFarRemainder, type === "f32" ? elementary.remainderFarSingle : elementary.remainderFarDouble];
 }
 
 function routineFor(name: Op, definition: AnyFunction, type: FloatType, arity: number): Routine {

@@ -53,3 +53,16 @@ export function remainderFarSingle(x: number, y: number): number {
   const invalid = a >= 0x7f800000 || b > 0x7f800000 || b === 0;
   return f32FromBits(invalid ? 0x7fc00000 : (f32Bits(x) & 0x80000000) | (a < b ? a : size));
 }
+
+/** Any remainder of f64 values, by long division. Each step is exact, as its operands are within a factor of 2. */
+export function remainderFarDouble(x: number, y: number): number {
+  "use kernel";
+  const b = Math.abs(y);
+  let rest = Math.abs(x);
+  if (!(rest < Infinity && b > 0)) return NaN;
+  let step = b;
+  while (step * 4294967296 <= rest) step *= 4294967296;
+  while (step * 2 <= rest) step *= 2;
+  for (; rest >= b; step *= 0.5) rest = rest >= step ? rest - step : rest;
+  return timesSign(rest, x);
+}

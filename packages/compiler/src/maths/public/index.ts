@@ -5,10 +5,10 @@ import * as complexFunctions from "./complex.js";
 import * as specialFunctions from "./special.js";
 
 /** Counting, moving and reinterpreting the bits of 32-bit numbers and 64-bit bigints. */
-export const bits: typeof bitFunctions = /* @__PURE__ */ seal({ ...bitFunctions });
+export const bits: typeof bitFunctions = /* @__PURE__ */ seal(bitFunctions);
 
 /** Arithmetic and elementary functions on `{ re, im }`. */
-export const complex: typeof complexFunctions = /* @__PURE__ */ seal({ ...complexFunctions });
+export const complex: typeof complexFunctions = /* @__PURE__ */ seal(complexFunctions);
 
 /** The error, gamma, exponential integral and Bessel functions. */
-export const special: typeof specialFunctions = /* @__PURE__ */ seal({ ...specialFunctions });
+export const special: typeof specialFunctions = /* @__PURE__ */ seal(specialFunctions);

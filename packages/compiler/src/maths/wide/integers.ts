@@ -2,7 +2,7 @@
 import type { Expr, Op, Type } from "../../ir/index.js";
 import { add, and, convert, eq, le, lt, mul, ne, not, op, or, select, sub, u32 } from "../../ir/index.js";
 import { callOf, routine } from "../routines.js";
-import { quotient64 } from "./words.js";
+import { quotient64 } from "./index.js";
 
 export interface Halves {
   readonly high: Expr;

@@ -3,30 +3,27 @@ import type { AnyFunction } from "../../capture/protocol.js";
 import type { Call, Expr, MachineType, Op, Operation, Routine, Type } from "../../ir/index.js";
 import { and, convert, isWide, literal, not, op, Rewriter, select, u32 } from "../../ir/index.js";
 import { cached, callOf, guarded, rewritten, routine } from "../routines.js";
-import * as arithmetic from "./arithmetic.js";
-import * as conversions from "./conversions.js";
+import * as library from "./index.js";
 import { halvesOf, integerOperation, join, signFill } from "./integers.js";
-import * as ordering from "./ordering.js";
-import { remainder } from "./remainder.js";
 
 /** These only move bits, so a target can do them on a pair. */
 const opaqueOps: ReadonlySet<Op> = new Set<Op>(["lowWord", "highWord", "fromWords", "bitcast", "select"]);
 
 const realOps: Partial<Record<Op, AnyFunction>> = {
-  add: arithmetic.add,
-  sub: arithmetic.subtract,
-  mul: arithmetic.multiply,
-  div: arithmetic.divide,
-  rem: remainder,
-  sqrt: arithmetic.squareRoot,
-  min: ordering.minimum,
-  max: ordering.maximum,
-  floor: ordering.floor,
-  ceil: ordering.ceiling,
-  trunc: ordering.truncate,
-  lt: ordering.isLess,
-  le: ordering.isAtMost,
-  eq: ordering.isEqual,
+  add: library.add,
+  sub: library.subtract,
+  mul: library.multiply,
+  div: library.divide,
+  rem: library.remainder,
+  sqrt: library.squareRoot,
+  min: library.minimum,
+  max: library.maximum,
+  floor: library.floor,
+  ceil: library.ceiling,
+  trunc: library.truncate,
+  lt: library.isLess,
+  le: library.isAtMost,
+  eq: library.isEqual,
 };
 
 function soft(name: string, fn: AnyFunction, args: readonly Expr[], result: MachineType): Expr {
@@ -36,7 +33,7 @@ function soft(name: string, fn: AnyFunction, args: readonly Expr[], result: Mach
 
 /** Whether this is the software subtraction, which an interpreter does by its addition. */
 export const isSubtraction = (callee: Routine): boolean => callee.name === "soft_sub";
-export const addition = (): Routine => routine("soft_add", arithmetic.add, ["f64", "f64"], "f64");
+export const addition = (): Routine => routine("soft_add", library.add, ["f64", "f64"], "f64");
 
 /** Multiplication with a branch: quicker to run, and longer to compile. */
 export function quickened(callee: Routine): Routine {
@@ -44,8 +41,8 @@ export function quickened(callee: Routine): Routine {
   return cached("soft_mul_quick", (name) =>
     guarded(
       name,
-      routine("soft_mul_usual", arithmetic.multiplyUsual, ["f64", "f64"], "f64"),
-      routine("soft_mul_is_unusual", arithmetic.isUnusualProduct, ["f64", "f64"], "bool"),
+      routine("soft_mul_usual", library.multiplyUsual, ["f64", "f64"], "f64"),
+      routine("soft_mul_is_unusual", library.isUnusualProduct, ["f64", "f64"], "bool"),
       callee,
     ),
   );
@@ -65,19 +62,19 @@ function realOperation(name: Op, type: Type, args: readonly Expr[]): Expr {
 const retyped = (type: Type, wide: Expr): Expr => (wide.type === type ? wide : join(type, halvesOf(wide)));
 
 function toReal(a: Expr): Expr {
-  if (a.type === "f32") return soft("from_f32", conversions.fromF32, [op("bitcast", [a], "u32")], "f64");
-  if (a.type === "i32") return soft("from_i32", conversions.fromI32, [a], "f64");
-  if (a.type === "u32") return soft("from_u32", conversions.fromU32, [a], "f64");
+  if (a.type === "f32") return soft("from_f32", library.fromF32, [op("bitcast", [a], "u32")], "f64");
+  if (a.type === "i32") return soft("from_i32", library.fromI32, [a], "f64");
+  if (a.type === "u32") return soft("from_u32", library.fromU32, [a], "f64");
   return soft(
     `from_${a.type}`,
-    a.type === "i64" ? conversions.fromI64 : conversions.fromU64,
+    a.type === "i64" ? library.fromI64 : library.fromU64,
     [retyped("f64", a)],
     "f64",
   );
 }
 
 function toSingle(a: Expr): Expr {
-  const fn = a.type === "f64" ? conversions.toF32 : a.type === "i64" ? conversions.i64ToF32 : conversions.u64ToF32;
+  const fn = a.type === "f64" ? library.toF32 : a.type === "i64" ? library.i64ToF32 : library.u64ToF32;
   return op("bitcast", [soft(`${a.type}_to_f32`, fn, [retyped("f64", a)], "u32")], "f32");
 }
 
@@ -87,8 +84,8 @@ function conversion(type: Type, a: Expr): Expr {
   if (type === "f64") return toReal(a);
   if (type === "f32") return toSingle(a);
   if (a.type === "f32") return conversion(type, toReal(a));
-  if (a.type === "f64" && isWide(type)) return retyped(type, soft("to_64", conversions.to64, [a], "f64"));
-  if (a.type === "f64") return convert(type, soft("to_32", conversions.to32, [a], "u32"));
+  if (a.type === "f64" && isWide(type)) return retyped(type, soft("to_64", library.to64, [a], "f64"));
+  if (a.type === "f64") return convert(type, soft("to_32", library.to32, [a], "u32"));
   if (isWide(a.type)) return isWide(type) ? retyped(type, a) : convert(type, halvesOf(a).low);
   const low = convert("u32", a);
   return join(type, { high: a.type === "i32" ? signFill(low) : u32(0), low });

@@ -1,4 +1,4 @@
-// The exact f64 remainder in 32-bit integers. Every space uses it, so it stands apart from the emulated arithmetic.
+// The exact f64 remainder in 32-bit integers.
 import { highWord } from "../../intrinsics.js";
 import { finish, magnitude, summary, unpackNormalised } from "./format.js";
 import { choose, isBelow, leadingZeros, minus, nudgedLeft, shiftedLeft, shiftedRight } from "./words.js";
