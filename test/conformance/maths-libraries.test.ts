@@ -1,10 +1,25 @@
 // `special`, `complex` and `bits` in kernels. Debug runs them as plain JavaScript, which is how the host does.
 import { readFileSync } from "node:fs";
-import { bits, c64, c128, complex, f32, f64, parallelFor, special, u32, u64, view, viewFrom } from "@granum/core";
+import {
+  bits,
+  c64,
+  c128,
+  complex,
+  f32,
+  f64,
+  special as inCore,
+  parallelFor,
+  u32,
+  u64,
+  view,
+  viewFrom,
+} from "@granum/core";
+import * as inKernels from "@granum/kernels/special";
 import { describe, expect, it } from "vitest";
 import { elementsOf, onSpaces, spaceNames, tabulate } from "../support/index.js";
 import { awkwardDoubles } from "./maths-support/arguments.js";
 
+const special = { ...inCore, ...inKernels };
 const reference = JSON.parse(readFileSync(new URL("maths-support/reference.json", import.meta.url), "utf8"));
 const precisions = [
   { name: "f64", real: f64, pair: c128, epsilon: 2 ** -52, largest: 1e307 },

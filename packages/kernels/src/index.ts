@@ -6,3 +6,4 @@ export * from "./graph/index.js";
 export * from "./io/index.js";
 export * from "./ode/index.js";
 export * from "./sparse/index.js";
+export * from "./special/index.js";

@@ -1,6 +1,7 @@
 // The public surface of @granum/tools. What needs Node is in @granum/tools/node.
 export { type AdvisorOptions, type AdvisorReport, advisor } from "./advice/advisor.js";
 export { type Ceilings, measureCeilings } from "./advice/ceilings.js";
+export { estimateWork, type WorkEstimate } from "./advice/estimate.js";
 export type { CopyTotal, KernelWork } from "./advice/observe.js";
 export type { Advice, KernelRates } from "./advice/rules.js";
 export type { MemoryPeak, MemoryUsage, UsagePoint, ViewTotal } from "./memory/ledger.js";

@@ -12,7 +12,7 @@ import {
   view,
   viewFrom,
 } from "@granum/core";
-import { advisor } from "@granum/tools";
+import { advisor, estimateWork } from "@granum/tools";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { under } from "./support.js";
 
@@ -21,7 +21,7 @@ afterAll(finalize);
 
 async function estimatesOf(work) {
   const found = [];
-  await under([{ beginKernel: (_, details) => found.push(details.estimate()) }], work);
+  await under([{ beginKernel: (_, details) => found.push(estimateWork(details)) }], work);
   return found;
 }
 

@@ -1,5 +1,6 @@
 // A tool that averages the kernels' times over half a second of frames, and collects the compiler's reports.
 import { type KernelReport, Timer, type Tool } from "@granum/core";
+import { estimateWork } from "@granum/tools";
 import type { KernelSpeed, Speed } from "../protocol.js";
 
 export class Meter {
@@ -17,7 +18,7 @@ export class Meter {
     },
     beginKernel: ({ label }, details) => {
       if (this.#totals.has(label)) return;
-      const { flops, basis } = details.estimate();
+      const { flops, basis } = estimateWork(details);
       this.#totals.set(label, { label, launches: 0, seconds: 0, flops: basis === "counted" ? flops : 0 });
       this.#reports.push(details.explain());
     },

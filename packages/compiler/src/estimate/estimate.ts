@@ -7,7 +7,7 @@ import { scalarBytes } from "../ir/types.js";
 import { forEachExpr } from "../ir/walk.js";
 import { type Access, type Branch, outline, type Part, type Repeat } from "./outline.js";
 
-/** Core documents the members, as `WorkEstimate`. */
+/** @granum/tools documents the members, as `WorkEstimate`. */
 export interface Estimate {
   readonly loads: number;
   readonly stores: number;

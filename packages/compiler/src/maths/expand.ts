@@ -3,7 +3,38 @@ import type { AnyFunction } from "../capture/protocol.js";
 import type { Block, Call, Expr, FloatType, Op, Operation, Routine } from "../ir/index.js";
 import { i32, isFloat, op, Rewriter, same, u32 } from "../ir/index.js";
 import { ChoiceConverter } from "./choices.js";
-import * as elementary from "./elementary/index.js";
+import {
+  acos,
+  acosh,
+  asin,
+  asinh,
+  atan,
+  atan2,
+  atanh,
+  cbrt,
+  cos,
+  cosFar,
+  cosh,
+  exp,
+  expm1,
+  hypot,
+  isFarAngle,
+  isFarRemainder,
+  log,
+  log1p,
+  log2,
+  log10,
+  pow,
+  remainder,
+  remainderFarDouble,
+  remainderFarSingle,
+  sin,
+  sinFar,
+  sinh,
+  tan,
+  tanFar,
+  tanh,
+} from "./elementary/index.js";
 import { settleLimit } from "./floats.js";
 import type { Code } from "./placer.js";
 import { cached, callOf, guarded, rewritten, routine } from "./routines.js";
@@ -16,14 +47,16 @@ export interface MathsOptions {
   readonly keep?: (op: Op, type: FloatType) => boolean;
 }
 
-/** Each transcendental goes by its operation's name. */
-const definitions: Partial<Record<Op, AnyFunction>> = { ...elementary, rem: elementary.remainder };
+const definitions: Partial<Record<Op, AnyFunction>> = {
+  ...{ exp, expm1, log, log1p, log2, log10, cbrt, pow, hypot, rem: remainder },
+  ...{ sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh },
+};
 
 /** The test for arguments that the definition cannot take, and the function that takes them. */
 function farForm(name: Op, type: FloatType): [isFar: AnyFunction, far: AnyFunction] | undefined {
-  if (name === "sin" || name === "cos" || name === "tan") return [elementary.isFarAngle, elementary[`${name}Far`]];
-  if (name !== "rem") return undefined;
-  return [elementary.isFarRemainder, type === "f32" ? elementary.remainderFarSingle : elementary.remainderFarDouble];
+  if (name === "rem") return [isFarRemainder, type === "f32" ? remainderFarSingle : remainderFarDouble];
+  const far = name === "sin" ? sinFar : name === "cos" ? cosFar : name === "tan" ? tanFar : undefined;
+  return far && [isFarAngle, far];
 }
 
 function routineFor(name: Op, definition: AnyFunction, type: FloatType, arity: number): Routine {

@@ -6,6 +6,7 @@ export { type HostBlock, type HostHeap, hostBuffer, hostHeap, hostMemory } from 
 export { createSpace } from "../spaces/space.js";
 export { announceDualView } from "../tools/annotations.js";
 export { type HostElements, holdView, hostElementsOf, hostMayTouch, viewOnHostArray } from "../views/lending.js";
+export { estimateLaunch } from "./estimate.js";
 export type * from "./interface.js";
 export { type Adopted, adoptBlock, backendOf, type Exposed, exposeBlock } from "./interop.js";
 export { type BlasGemm, type BlasMatrix, type GemmRequest, offerGemm, type VendorLibrary } from "./vendor.js";

@@ -1,12 +1,12 @@
 // A launch that tools or `explain` listen to.
-import { estimateWork, type Variant } from "@granum/compiler";
+import type { Kernel, Variant } from "@granum/compiler";
 import type { CompiledKernel } from "../backend/interface.js";
 import { noteLaunch } from "../explain/explain.js";
 import { type KernelReport, reportOn } from "../explain/report.js";
 import type { Space } from "../spaces/space.js";
 import { call, emit, listeners, nextEventId } from "../tools/hooks.js";
 import { currentRegion } from "../tools/nesting.js";
-import type { LaunchDetails, Tool, WorkEstimate } from "../tools/tool.js";
+import type { LaunchDetails, Tool } from "../tools/tool.js";
 import type { LaunchState } from "./launch.js";
 import { checkViews, run } from "./run.js";
 import { tuneLaunch } from "./tuned.js";
@@ -17,7 +17,7 @@ const now = (): number => performance.now() / 1000;
 const functionIds = new WeakMap<Prepared["site"], number>();
 const reports = new WeakMap<Prepared, KernelReport>();
 
-class Details implements LaunchDetails {
+export class KernelDetails implements LaunchDetails {
   #state: LaunchState | undefined;
   readonly #variant: Prepared;
   readonly #space: Space;
@@ -33,10 +33,6 @@ class Details implements LaunchDetails {
     throw new TypeError("A launch's details are gone once beginKernel has returned. Ask for them inside it.");
   }
 
-  estimate(): WorkEstimate {
-    return estimateWork(this.#variant.kernel, this.#launch, this.#space.capabilities.gpu);
-  }
-
   explain(): KernelReport {
     const { label } = this.#launch;
     const variant = this.#variant;
@@ -46,7 +42,11 @@ class Details implements LaunchDetails {
     return report;
   }
 
-  static expire(details: Details): void {
+  static launchOf(details: KernelDetails): [kernel: Kernel, state: LaunchState, gpu: boolean] {
+    return [details.#variant.kernel, details.#launch, details.#space.capabilities.gpu];
+  }
+
+  static expire(details: KernelDetails): void {
     details.#state = undefined;
   }
 }
@@ -102,9 +102,9 @@ export function runWatched(state: LaunchState, queue: Space, recorded?: Prepared
   const region = currentRegion();
   const event = audience.some(hearsLaunches) ? { id, label, pattern, space, queue, precision, region } : undefined;
   if (event) {
-    const details = new Details(state, variant, queue);
+    const details = new KernelDetails(state, variant, queue);
     emit("beginKernel", event, audience, details);
-    Details.expire(details);
+    KernelDetails.expire(details);
   }
   const start = now();
   let ended = false;

@@ -1,6 +1,7 @@
 // Gathers what advice rests on: each kernel's time beside the compiler's count of its work, and the copies.
-import type { ExecutionSpace, KernelReport, Tool, WorkEstimate } from "@granum/core";
+import type { ExecutionSpace, KernelReport, Tool } from "@granum/core";
 import { Tally } from "../support/tally.js";
+import { estimateWork, type WorkEstimate } from "./estimate.js";
 
 /** All launches of one label on one space and its partitions. The counts are sums over them. */
 export interface KernelWork {
@@ -99,7 +100,7 @@ export function observer(): { hooks: Tool; observations(): Observations } {
     beginKernel({ id, label, queue, precision }, details) {
       const space = queue.whole.name;
       const entry = kernels.at(label, space);
-      const estimate = details.estimate();
+      const estimate = estimateWork(details);
       if (estimate !== entry.estimate) {
         learn(entry.work, estimate);
         const report = entry.work.label === label ? details.explain() : entry.report;

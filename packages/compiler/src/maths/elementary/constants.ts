@@ -1,5 +1,5 @@
 // Constants in parts short enough that their products are exact.
-// Written by scripts/coefficients.py: change that, not this.
+// Written by scripts/coefficients/derive.py: change that, not this.
 import { isSinglePrecision } from "../../intrinsics.js";
 
 /** Part 1 of ln 2: 15 bits in f32, 41 in f64. */

@@ -1,72 +1,51 @@
 // Minimax polynomials of the elementary functions.
-// Written by scripts/coefficients.py: change that, not this.
+// Written by scripts/coefficients/derive.py: change that, not this.
 import { isSinglePrecision, mulAdd } from "../../intrinsics.js";
 import { cubic, linear, quadratic, quartic } from "../polynomial.js";
 
 /** (exp(x) - 1 - x) / x^2, for |x| <= ln(2) / 2. */
 export function expTail(x: number): number {
   "use kernel";
-  const single = cubic(x, 0.16666521, 0.041668314, 0.008368614, 0.0013817889);
-  let double = 2.499754261302356e-8;
-  double = quartic(
-    x,
-    0.0001984126950400184,
-    2.4801495292294573e-5,
-    2.7557591940365854e-6,
-    2.762953962216892e-7,
-    double,
-  );
-  double = quartic(x, 0.1666666666666642, 0.04166666666654058, 0.008333333333493252, 0.0013888888941253168, double);
+  const single = cubic(x, 0.16666523, 0.0416683, 0.0083686, 0.0013818);
+  let double = 2.499754e-8;
+  double = quartic(x, 0.00019841269504, 2.4801495292e-5, 2.755759194e-6, 2.762954e-7, double);
+  double = quartic(x, 0.1666666666666642, 0.04166666666654057, 0.00833333333349325, 0.0013888888941253, double);
   return isSinglePrecision() ? mulAdd(single, x, 0.49999994) : mulAdd(double, x, 0.5000000000000009);
 }
 
 /** As `expTail`, with the error relative to x. */
 export function expm1Tail(x: number): number {
   "use kernel";
-  const single = cubic(x, 0.16666545, 0.041666288, 0.008366368, 0.0013946261);
-  let double = linear(x, 2.510869615516655e-8, 2.0924327570055597e-9);
-  double = quartic(
-    x,
-    0.00019841269884964094,
-    2.4801587360263347e-5,
-    2.7557245271373895e-6,
-    2.7557243083062115e-7,
-    double,
-  );
-  double = quartic(x, 0.16666666666666677, 0.0416666666666667, 0.008333333333322148, 0.001388888888886695, double);
+  const single = cubic(x, 0.16666545, 0.04166629, 0.0083664, 0.0013946);
+  let double = linear(x, 2.51087e-8, 2.09243e-9);
+  double = quartic(x, 0.0001984126988496, 2.48015873603e-5, 2.755724527e-6, 2.7557243e-7, double);
+  double = quartic(x, 0.16666666666666677, 0.0416666666666667, 0.00833333333332215, 0.0013888888888867, double);
   return isSinglePrecision() ? mulAdd(single, x, 0.5) : mulAdd(double, x, 0.5);
 }
 
 /** (sinh(r) - r) / r^3 at x = r^2, for |r| <= 0.3467. */
 export function sinhTail(x: number): number {
   "use kernel";
-  const single = 0.008366608;
-  const double = cubic(x, 0.008333333333321556, 0.0001984126988633289, 2.7557243996001803e-6, 2.510911162879848e-8);
+  const single = 0.0083666;
+  const double = cubic(x, 0.00833333333332156, 0.0001984126988633, 2.7557244e-6, 2.51091e-8);
   return isSinglePrecision() ? mulAdd(single, x, 0.16666543) : mulAdd(double, x, 0.16666666666666677);
 }
 
 /** (cosh(r) - 1) / r^2 at x = r^2, for |r| <= ln(2) / 2. */
 export function coshTail(x: number): number {
   "use kernel";
-  const single = linear(x, 0.041666266, 0.0013946265);
-  const double = cubic(x, 0.041666666666513516, 0.0013888888947485795, 2.480148948324741e-5, 2.7631435821364246e-7);
+  const single = linear(x, 0.04166627, 0.0013946);
+  const double = cubic(x, 0.04166666666651352, 0.0013888888947486, 2.4801489483e-5, 2.7631436e-7);
   return isSinglePrecision() ? mulAdd(single, x, 0.5) : mulAdd(double, x, 0.5000000000000013);
 }
 
 /** (tanh(r) - r) / r^3 at x = r^2, for |r| <= 0.75. */
 export function tanhTail(x: number): number {
   "use kernel";
-  let single = 0.0017437609;
-  single = quartic(x, 0.13332719, -0.053894684, 0.021459017, -0.00766857, single);
-  let double = cubic(x, 9.347550806125804e-5, -3.3652004910930856e-5, 9.514236796684292e-6, -1.4916903564499147e-6);
-  double = quartic(
-    x,
-    0.003592112527509034,
-    -0.0014557333916769813,
-    0.0005895673477814531,
-    -0.00023763960388945075,
-    double,
-  );
+  let single = 0.00174376;
+  single = quartic(x, 0.13332719, -0.053894684, 0.021459015, -0.00766857, single);
+  let double = cubic(x, 9.34755080613e-5, -3.3652004911e-5, 9.5142367967e-6, -1.4916903564e-6);
+  double = quartic(x, 0.00359211252750903, -0.00145573339167698, 0.00058956734778145, -0.00023763960388945, double);
   double = quartic(x, 0.13333333333324698, -0.05396825396394287, 0.021869488427586882, -0.008863233913704444, double);
   return isSinglePrecision() ? mulAdd(single, x, -0.33333316) : mulAdd(double, x, -0.3333333333333327);
 }
@@ -74,78 +53,64 @@ export function tanhTail(x: number): number {
 /** 2 (atanh(s) - s) / s^3 at x = s^2, for |s| <= 0.1717. */
 export function logTail(x: number): number {
   "use kernel";
-  const single = linear(x, 0.39977467, 0.29873914);
-  let double = linear(x, 0.153137284545813, 0.1479928838612311);
-  double = quartic(x, 0.3999999999940757, 0.2857142874429913, 0.22222198356023476, 0.18183576357491907, double);
-  return isSinglePrecision() ? mulAdd(single, x, 0.66666776) : mulAdd(double, x, 0.6666666666666735);
+  const single = linear(x, 0.399775, 0.2987);
+  let double = linear(x, 0.153137285, 0.1479929);
+  double = quartic(x, 0.399999999994076, 0.285714287443, 0.22222198356, 0.18183576357, double);
+  return isSinglePrecision() ? mulAdd(single, x, 0.6666678) : mulAdd(double, x, 0.6666666666666735);
 }
 
 /** (atanh(s) - s - s^3 / 3) / s^5 at x = s^2, for |s| <= 0.1717. */
 export function preciseLogTail(x: number): number {
   "use kernel";
-  const single = linear(x, 0.14273532, 0.117101595);
-  let double = quadratic(x, 0.06668165021395153, 0.058372807354944566, 0.05995580008151305);
-  double = quartic(x, 0.14285714285722637, 0.11111111108748813, 0.09090909437547014, 0.07692278271954534, double);
+  const single = linear(x, 0.1427353, 0.1171);
+  let double = quadratic(x, 0.06668165021, 0.0583728074, 0.0599558);
+  double = quartic(x, 0.14285714285722637, 0.111111111087488, 0.09090909437547, 0.0769227827195, double);
   return isSinglePrecision() ? mulAdd(single, x, 0.20000076) : mulAdd(double, x, 0.1999999999999999);
 }
 
 /** (sin(r) - r) / r^3 at x = r^2, for |r| <= 0.7862. */
 export function sinTail(x: number): number {
   "use kernel";
-  const single = linear(x, 0.008332173, -0.00019516627);
-  let double = 1.5896383380594895e-10;
-  double = quartic(
-    x,
-    0.008333333333322267,
-    -0.00019841269829682162,
-    2.7557313647228507e-6,
-    -2.5050751043326034e-8,
-    double,
-  );
+  const single = linear(x, 0.008332173, -0.000195166);
+  let double = 1.5896383e-10;
+  double = quartic(x, 0.008333333333322267, -0.000198412698296822, 2.755731364723e-6, -2.5050751043e-8, double);
   return isSinglePrecision() ? mulAdd(single, x, -0.16666655) : mulAdd(double, x, -0.16666666666666632);
 }
 
 /** (cos(r) - 1 + r^2 / 2) / r^4 at x = r^2, for |r| <= pi / 4. */
 export function cosTail(x: number): number {
   "use kernel";
-  const single = linear(x, -0.0013887362, 2.4437759e-5);
-  let double = -1.1359447023970204e-11;
-  double = quartic(
-    x,
-    -0.001388888888887399,
-    2.4801587289394723e-5,
-    -2.7557314325908964e-7,
-    2.0875719534111616e-9,
-    double,
-  );
+  const single = linear(x, -0.001388736, 2.4438e-5);
+  let double = -1.135945e-11;
+  double = quartic(x, -0.001388888888887399, 2.4801587289395e-5, -2.7557314326e-7, 2.087571953e-9, double);
   return isSinglePrecision() ? mulAdd(single, x, 0.041666646) : mulAdd(double, x, 0.0416666666666666);
 }
 
 /** (asin(r) - r) / r^3 at x = r^2, for |r| <= 0.5. */
 export function asinTail(x: number): number {
   "use kernel";
-  const single = cubic(x, 0.07495217, 0.045480605, 0.024129517, 0.04224951);
-  let double = cubic(x, 0.003683890019500164, 0.021761355829806404, -0.021074154566502048, 0.03267486735752325);
-  double = quartic(x, 0.017351600421298907, 0.01398095722692455, 0.011397812546323457, 0.01078631394753187, double);
-  double = quartic(x, 0.07499999999970267, 0.0446428571751123, 0.03038194268414031, 0.022372215643497187, double);
+  const single = cubic(x, 0.07495217, 0.0454806, 0.0241295, 0.0422495);
+  let double = cubic(x, 0.0036838900195, 0.02176135583, -0.021074154567, 0.03267486736);
+  double = quartic(x, 0.017351600421299, 0.013980957226925, 0.01139781254632, 0.0107863139475, double);
+  double = quartic(x, 0.07499999999970267, 0.0446428571751123, 0.0303819426841403, 0.0223722156434972, double);
   return isSinglePrecision() ? mulAdd(single, x, 0.16666754) : mulAdd(double, x, 0.16666666666666763);
 }
 
 /** (atan(r) - r) / r^3 at x = r^2, for |r| <= 0.5. */
 export function atanTail(x: number): number {
   "use kernel";
-  const single = cubic(x, 0.19994314, -0.14176062, 0.10165002, -0.051407684);
-  let double = quadratic(x, 0.04188454894606618, -0.0274648277557658, 0.010136853815852559);
-  double = quartic(x, 0.07692076730073528, -0.06663837716934982, 0.058584722516830806, -0.05122736516048343, double);
-  double = quartic(x, 0.19999999999905638, -0.14285714276590133, 0.11111110667851817, -0.09090896436620848, double);
+  const single = cubic(x, 0.19994316, -0.1417606, 0.10165, -0.051408);
+  let double = quadratic(x, 0.041884548946, -0.027464827756, 0.010136853816);
+  double = quartic(x, 0.076920767300735, -0.06663837716935, 0.05858472251683, -0.0512273651605, double);
+  double = quartic(x, 0.19999999999905638, -0.14285714276590133, 0.1111111066785182, -0.0909089643662085, double);
   return isSinglePrecision() ? mulAdd(single, x, -0.33333236) : mulAdd(double, x, -0.33333333333332993);
 }
 
 /** cbrt(1 + x) to 10 bits in f32 and 17 in f64, for x in [-0.293, 0.415]. */
 export function roughCbrt(x: number): number {
   "use kernel";
-  const single = linear(x, 0.3387172, -0.107418366);
-  let double = 0.026915049464287442;
-  double = quartic(x, 0.33332008386632916, -0.11096406061709636, 0.06229438332868535, -0.04478216664629598, double);
-  return isSinglePrecision() ? mulAdd(single, x, 0.99988735) : mulAdd(double, x, 0.9999990127436172);
+  const single = linear(x, 0.3387, -0.1074);
+  let double = 0.02692;
+  double = quartic(x, 0.33332, -0.110964, 0.062294, -0.04478, double);
+  return isSinglePrecision() ? mulAdd(single, x, 0.9999) : mulAdd(double, x, 0.999999);
 }

@@ -10,5 +10,5 @@ export const bits: typeof bitFunctions = /* @__PURE__ */ seal(bitFunctions);
 /** Arithmetic and elementary functions on `{ re, im }`. */
 export const complex: typeof complexFunctions = /* @__PURE__ */ seal(complexFunctions);
 
-/** The error, gamma, exponential integral and Bessel functions. */
+/** The error and gamma functions. */
 export const special: typeof specialFunctions = /* @__PURE__ */ seal(specialFunctions);

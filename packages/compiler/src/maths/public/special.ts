@@ -1,5 +1,3 @@
 // The special functions, for kernels and for the host.
-export { besselI0, besselI1, besselJ0, besselJ1, besselK0, besselK1, besselY0, besselY1 } from "./bessel.js";
 export { erf, erfc, erfcx } from "./erf.js";
-export { expint, expint1 } from "./expint.js";
 export { gamma, lgamma } from "./gamma.js";

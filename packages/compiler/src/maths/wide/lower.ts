@@ -65,12 +65,7 @@ function toReal(a: Expr): Expr {
   if (a.type === "f32") return soft("from_f32", library.fromF32, [op("bitcast", [a], "u32")], "f64");
   if (a.type === "i32") return soft("from_i32", library.fromI32, [a], "f64");
   if (a.type === "u32") return soft("from_u32", library.fromU32, [a], "f64");
-  return soft(
-    `from_${a.type}`,
-    a.type === "i64" ? library.fromI64 : library.fromU64,
-    [retyped("f64", a)],
-    "f64",
-  );
+  return soft(`from_${a.type}`, a.type === "i64" ? library.fromI64 : library.fromU64, [retyped("f64", a)], "f64");
 }
 
 function toSingle(a: Expr): Expr {

@@ -1,5 +1,5 @@
 """Weighted minimax polynomials by Remez exchange on a fixed grid, in high precision."""
-from mpmath import cos, lu_solve, matrix, mp, mpf, pi, polyval
+from mpmath import cos, lu_solve, matrix, mp, mpf, nstr, pi, polyval
 
 mp.dps = 90
 GRID = 240
@@ -36,6 +36,14 @@ def fit(samples, terms, tolerance):
     return coefficients if worst <= tolerance else None
 
 
+def trimmed(coefficients, samples, allowance):
+    """Each coefficient in its fewest digits, such that all together add at most `allowance` to the weighted error."""
+    for power, exact in enumerate(coefficients):
+        reach = max(abs(x**power) * weight for x, _, weight in samples)
+        decimals = (mpf(nstr(exact, digits)) for digits in range(1, 17))
+        yield next((d for d in decimals if abs(d - exact) * reach * len(coefficients) <= allowance), exact)
+
+
 def shortest(function, low, high, weight, tolerances):
     """For each tolerance, from loose to tight, the shortest polynomial that meets it. `weight` takes (x, y)."""
     low, high = mpf(low), mpf(high)
@@ -45,4 +53,5 @@ def shortest(function, low, high, weight, tolerances):
     for tolerance in tolerances:
         while (coefficients := fit(samples, terms, tolerance)) is None:
             terms += 1
-        yield coefficients
+        # Digits that cannot matter would only swell every browser bundle.
+        yield list(trimmed(coefficients, samples, tolerance / 8))

@@ -1,4 +1,5 @@
-"""Derives every polynomial and split constant of src/maths. Needs mpmath; format the output with `npm run format`."""
+"""Derives the polynomials and split constants of the maths functions. Needs mpmath; format the output with `npm run format`."""
+from functools import partial
 from pathlib import Path
 from struct import pack, unpack
 
@@ -6,8 +7,8 @@ from mpmath import (asin, atan, atanh, besseli, besselj, besselk, bessely, cbrt,
                     gamma, log, loggamma, mpf, pi, sin, sinh, sqrt, tanh, workprec)
 from remez import shortest
 
-MATHS = Path(__file__).parent.parent / "src" / "maths"
-NOTE = "// Written by scripts/coefficients.py: change that, not this.\n"
+PACKAGES = Path(__file__).parents[2] / "packages"
+NOTE = "// Written by scripts/coefficients/derive.py: change that, not this.\n"
 
 
 def rounded(value, bits):
@@ -42,13 +43,20 @@ def evaluation(name, coefficients, spell):
     return lines, f"mulAdd({name}, x, {constant})"
 
 
-def polynomial(name, note, target, low, high, weight=lambda x, y: 1 / y, bits=(25.5, 54.5)):
+def as_series(_, coefficients, spell):
+    return [], f"series(x, [{', '.join(map(spell, coefficients))}])"
+
+
+def polynomial(name, note, target, low, high, weight=lambda x, y: 1 / y, bits=(25.5, 54.5), form=evaluation):
     single, double = shortest(target, low, high, weight, [mpf(2) ** -b for b in bits])
     print(name, len(single), len(double), f"largest {float(max(map(abs, double))):.3g}", flush=True)
-    single_lines, single_result = evaluation("single", single, f32)
-    double_lines, double_result = evaluation("double", double, f64)
+    single_lines, single_result = form("single", single, f32)
+    double_lines, double_result = form("double", double, f64)
     result = f"return isSinglePrecision() ? {single_result} : {double_result};"
     return function(note, f"{name}(x: number)", [*single_lines, *double_lines, result])
+
+
+tabled = partial(polynomial, form=as_series)
 
 
 def split(name, note, value, single_bits, double_bits):
@@ -66,10 +74,14 @@ def split(name, note, value, single_bits, double_bits):
 def write(path, purpose, sections):
     text = "".join(sections)
     used = lambda names: ", ".join(name for name in names if f" {name}(" in text)
-    imports = f'import {{ {used(["isSinglePrecision", "mulAdd"])} }} from "../../intrinsics.js";\n'
+    in_compiler = path.startswith("compiler/")
+    intrinsics = "../../intrinsics.js" if in_compiler else "@granum/core"
+    imports = f'import {{ {used(["isSinglePrecision", "mulAdd"])} }} from "{intrinsics}";\n'
+    if not in_compiler:
+        imports += 'import { series } from "./series.js";\n'
     if steps := used(["cubic", "linear", "quadratic", "quartic"]):
         imports += f'import {{ {steps} }} from "../polynomial.js";\n'
-    (MATHS / path).write_text(f"// {purpose}\n{NOTE}{imports}{text}")
+    (PACKAGES / path).write_text(f"// {purpose}\n{NOTE}{imports}{text}")
 
 
 def of_root(target):
@@ -85,7 +97,7 @@ def odd(name, text, target, limit, bits=(26, 56)):
 def elementary():
     step, eighth, ratio = mpf("0.3467"), mpf("0.7862"), mpf("0.1717")
     exp_tail = lambda r: (exp(r) - 1 - r) / r**2
-    write("elementary/polynomials.ts", "Minimax polynomials of the elementary functions.", [
+    write("compiler/src/maths/elementary/polynomials.ts", "Minimax polynomials of the elementary functions.", [
         polynomial("expTail", "(exp(x) - 1 - x) / x^2, for |x| <= ln(2) / 2.", exp_tail, -step, step,
                    lambda r, _: (r * r + 0.002) / exp(r), (26, 56)),
         polynomial("expm1Tail", "As `expTail`, with the error relative to x.", exp_tail, -step, step,
@@ -108,7 +120,7 @@ def elementary():
     ])
     with workprec(1400):
         words = [0, 0] + [int(floor(2 / pi * 2 ** (32 * k))) % 2**32 for k in range(1, 38)]
-    write("elementary/constants.ts", "Constants in parts short enough that their products are exact.", [
+    write("compiler/src/maths/elementary/constants.ts", "Constants in parts short enough that their products are exact.", [
         split("ln2", "ln 2", log(2), (15, 24), (41, 53)),
         split("log2E", "1 / ln 2", 1 / log(2), (12, 24), (26, 53)),
         split("log10E", "1 / ln 10", 1 / log(10), (12, 24), (26, 53)),
@@ -127,7 +139,7 @@ def special():
         return (1 + 2 * a) * exp(a * a) * erfc(a)
 
     stirling = lambda a: loggamma(a) - (a - 0.5) * log(a) + a - log(2 * pi) / 2
-    write("public/special-polynomials.ts", "Minimax polynomials of the error, gamma and exponential integral functions.", [
+    write("compiler/src/maths/public/special-polynomials.ts", "Minimax polynomials of the error and gamma functions.", [
         polynomial("erfNear", "erf(a) / a - 1 at x = a^2, for |a| <= 1.", of_root(lambda a: erf(a) / a - 1), 0, 1,
                    lambda z, y: 1 / (1 + y)),
         polynomial("erfcxScaled", "(1 + 2a) erfcx(a) at x = (a - 4) / (a + 4), for a >= 0.", erfcx, -1, 1),
@@ -135,7 +147,12 @@ def special():
         polynomial("lgammaNearTwo", "lgamma(2 + x) / x, for |x| <= 1 / 2.", lambda t: loggamma(2 + t) / t, -0.5, 0.5),
         polynomial("stirlingTail", "a (lgamma(a) - Stirling's formula) at x = 1 / a^2, for a >= 8.",
                    of_root(lambda r: stirling(1 / r) / r), 0, mpf(1) / 64, lambda z, _: 0.125),
-        polynomial("expintNear", "E1(x) + ln x, for x in [0, 1].", lambda x: e1(x) + log(x), 0, 1, lambda x, _: 4),
+    ])
+
+
+def exponential_integral():
+    write("kernels/src/special/expint-polynomials.ts", "A minimax polynomial of the exponential integral.", [
+        tabled("expintNear", "E1(x) + ln x, for x in [0, 1].", lambda x: e1(x) + log(x), 0, 1, lambda x, _: 4),
     ])
 
 
@@ -150,24 +167,25 @@ def bessel_order(n):
     tail = lambda bessel: lambda a: (bessel(n, a) / (a / 2) ** n - 1) / a**2
     leading = " / (a / 2)" if n else ""
     at_near, at_far = "at x = a^2 / 12.5 - 1, for a <= 5.", "at x = 10 / a - 1, for a >= 5."
-    write(f"public/bessel{n}-polynomials.ts", f"Minimax polynomials of the Bessel functions of order {n}.", [
-        polynomial(f"j{n}Near", f"(J{n}(a){leading} - 1) / a^2 {at_near}", near(tail(besselj)), -1, 1, lambda u, _: 25),
-        polynomial(f"y{n}Near", f"Y{n}(a){' / a' * n} without its singular terms, {at_near}", near(y), -1, 1,
-                   lambda u, _: 1 + 4 * n),
-        polynomial(f"p{n}Far", f"Hankel's P{n}(a) {at_far}", far(p), -1, 1),
-        polynomial(f"q{n}Far", f"Hankel's Q{n}(a), times a, {at_far}", far(lambda a: a * q(a)), -1, 1, lambda u, _: 0.2),
-        polynomial(f"i{n}Near", f"(I{n}(a){leading} - 1) / a^2 at x = a^2 / 144, for a <= 12.",
-                   of_root(lambda r: tail(besseli)(12 * r)), 0, 1),
-        polynomial(f"i{n}Far", f"I{n}(a) sqrt(a) / exp(a) at x = 24 / a - 1, for a >= 12.",
-                   lambda u: (lambda a: besseli(n, a) * sqrt(a) / exp(a))(24 / (u + 1)), -1, 1),
-        polynomial(f"k{n}Near", f"K{n}(a){' / a' * n} without its singular terms, at x = a^2, for a <= 1.",
-                   of_root(k), 0, 1, lambda z, _: 2),
-        polynomial(f"k{n}Far", f"K{n}(a) sqrt(a) exp(a) at x = 2 / sqrt(a) - 1, for a >= 1.",
-                   lambda u: (lambda a: besselk(n, a) * sqrt(a) * exp(a))(4 / (u + 1) ** 2), -1, 1),
+    write(f"kernels/src/special/bessel{n}-polynomials.ts", f"Minimax polynomials of the Bessel functions of order {n}.", [
+        tabled(f"j{n}Near", f"(J{n}(a){leading} - 1) / a^2 {at_near}", near(tail(besselj)), -1, 1, lambda u, _: 25),
+        tabled(f"y{n}Near", f"Y{n}(a){' / a' * n} without its singular terms, {at_near}", near(y), -1, 1,
+               lambda u, _: 1 + 4 * n),
+        tabled(f"p{n}Far", f"Hankel's P{n}(a) {at_far}", far(p), -1, 1),
+        tabled(f"q{n}Far", f"Hankel's Q{n}(a), times a, {at_far}", far(lambda a: a * q(a)), -1, 1, lambda u, _: 0.2),
+        tabled(f"i{n}Near", f"(I{n}(a){leading} - 1) / a^2 at x = a^2 / 144, for a <= 12.",
+               of_root(lambda r: tail(besseli)(12 * r)), 0, 1),
+        tabled(f"i{n}Far", f"I{n}(a) sqrt(a) / exp(a) at x = 24 / a - 1, for a >= 12.",
+               lambda u: (lambda a: besseli(n, a) * sqrt(a) / exp(a))(24 / (u + 1)), -1, 1),
+        tabled(f"k{n}Near", f"K{n}(a){' / a' * n} without its singular terms, at x = a^2, for a <= 1.",
+               of_root(k), 0, 1, lambda z, _: 2),
+        tabled(f"k{n}Far", f"K{n}(a) sqrt(a) exp(a) at x = 2 / sqrt(a) - 1, for a >= 1.",
+               lambda u: (lambda a: besselk(n, a) * sqrt(a) * exp(a))(4 / (u + 1) ** 2), -1, 1),
     ])
 
 
 elementary()
 special()
+exponential_integral()
 bessel_order(0)
 bessel_order(1)

@@ -1,10 +1,15 @@
 // Bessel functions of orders 0 and 1, of a real argument.
-import { mulAdd } from "../../intrinsics.js";
-import { timesSign } from "../floats.js";
+import { mulAdd } from "@granum/core";
 import { i0Far, i0Near, j0Near, k0Far, k0Near, p0Far, q0Far, y0Near } from "./bessel0-polynomials.js";
 import { i1Far, i1Near, j1Near, k1Far, k1Near, p1Far, q1Far, y1Near } from "./bessel1-polynomials.js";
 
 type Polynomial = (x: number) => number;
+
+/** An odd function at a large `x`, from its value at the size of `x`. */
+function odd(atSize: number, x: number): number {
+  "use kernel";
+  return x < 0 ? -atSize : atSize;
+}
 
 function nearVariable(x: number): number {
   "use kernel";
@@ -65,7 +70,7 @@ export function besselJ0(x: number): number {
 /** J1, the Bessel function of the first kind and order 1. */
 export function besselJ1(x: number): number {
   "use kernel";
-  return Math.abs(x) <= 5 ? smallJ1(x) : timesSign(waves(Math.abs(x), p1Far, q1Far).odd, x);
+  return Math.abs(x) <= 5 ? smallJ1(x) : odd(waves(Math.abs(x), p1Far, q1Far).odd, x);
 }
 
 /** Y0, the Bessel function of the second kind and order 0: NaN for negative `x`. */
@@ -92,7 +97,7 @@ export function besselI0(x: number): number {
 /** I1, the modified Bessel function of the first kind and order 1. */
 export function besselI1(x: number): number {
   "use kernel";
-  return Math.abs(x) <= 12 ? smallI1(x) : timesSign(growing(Math.abs(x), i1Far), x);
+  return Math.abs(x) <= 12 ? smallI1(x) : odd(growing(Math.abs(x), i1Far), x);
 }
 
 /** K0, the modified Bessel function of the second kind and order 0: NaN for negative `x`. */
