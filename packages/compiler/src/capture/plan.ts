@@ -82,7 +82,7 @@ export function readTable(step: Step, table: unknown, values: Float64Array): boo
     const entry = table[k];
     if (typeof entry !== "number") return false;
     values[step.slot + k] = entry;
-    const whole = Number.isSafeInteger(entry) ? entry : Number.NaN;
+    const whole = Number.isSafeInteger(entry) ? entry : NaN;
     least = Math.min(least, whole);
     greatest = Math.max(greatest, whole);
   }

@@ -25,7 +25,7 @@ export function crossedDimension(pattern: Pattern, innermost: number, cost: numb
   forEachStatement(pattern.body, (statement) => {
     if ((statement.kind !== "load" && statement.kind !== "store") || statement.buffer.kind !== "view") return;
     const strides = affine.form(statement.index)?.coefficients.map(wholeConstant) ?? [];
-    const goesAcross = Math.abs(strides[innermost] ?? Number.POSITIVE_INFINITY) >= acrossLines;
+    const goesAcross = Math.abs(strides[innermost] ?? Infinity) >= acrossLines;
     if (other < 0 && goesAcross) other = strides.indexOf(1);
   });
   return other < 0 ? undefined : other;

@@ -1,14 +1,13 @@
 // Compiles a function of the maths library on its own, so that kernels can call it.
 import { type AnyFunction, type Closure, closureKey } from "../capture/protocol.js";
 import { CaptureRecorder } from "../capture/recorder.js";
-import { GranumError } from "../errors.js";
 import { convert } from "../ir/build.js";
 import { value } from "../ir/expr.js";
 import type { Routine } from "../ir/kernel.js";
 import { type FloatType, type MachineType, sourceTypeOf } from "../ir/types.js";
 import { lowerRoutine } from "../numbers/index.js";
 import { optimiseBlock } from "../passes/index.js";
-import { describeSpan, Refusal } from "../source.js";
+import { Refusal } from "../source.js";
 import { invoke } from "./calls.js";
 import { toCondition, toNumeric } from "./coerce.js";
 import { scalar } from "./known.js";
@@ -33,23 +32,15 @@ export function compileRoutine(
   { name, parameters: types, result: type, precision }: Signature,
 ): Routine {
   const recorder = new CaptureRecorder({ values: new Float64Array(0), views: [] }, markedClosure, 0);
-  try {
-    const source = translating(recorder, (cx): Routine => {
-      const parameters = types.map((each, k) => value(each, `p${k}`));
-      const args = types.map((each, k) =>
-        scalar(each === "bool" ? parameters[k] : convert(sourceTypeOf(each), parameters[k])),
-      );
-      const result = invoke(cx, { kind: "host", captured: { value: fn, name } }, args);
-      return { name, parameters, result: (type === "bool" ? toCondition : toNumeric)(cx, result), body: cx.out };
-    });
-    const lowered = lowerRoutine(source, type, precision);
-    const { block, keep } = optimiseBlock(lowered.body, [lowered.result]);
-    return { ...lowered, body: block, result: keep[0] };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    throw new GranumError(
-      "compile",
-      `Routine "${name}": ${error.message}\n${error.span ? describeSpan(error.span) : ""}`,
+  const source = translating(recorder, (cx): Routine => {
+    const parameters = types.map((each, k) => value(each, `p${k}`));
+    const args = types.map((each, k) =>
+      scalar(each === "bool" ? parameters[k] : convert(sourceTypeOf(each), parameters[k])),
     );
-  }
+    const result = invoke(cx, { kind: "host", captured: { value: fn, name } }, args);
+    return { name, parameters, result: (type === "bool" ? toCondition : toNumeric)(cx, result), body: cx.out };
+  });
+  const lowered = lowerRoutine(source, type, precision);
+  const { block, keep } = optimiseBlock(lowered.body, [lowered.result]);
+  return { ...lowered, body: block, result: keep[0] };
 }

@@ -133,7 +133,7 @@ class Batcher extends Code {
 }
 
 function batched(loop: For, target: GpuTarget, unchecked: boolean): Block | undefined {
-  const isShort = (tripCount(loop.begin, loop.end, loop.step) ?? Number.NaN) <= mostUnrolledTrips;
+  const isShort = (tripCount(loop.begin, loop.end, loop.step) ?? NaN) <= mostUnrolledTrips;
   if (loop.rolled || loop.step !== 1 || isShort || someStatement(loop.body, resists)) return undefined;
   const parts = split(loop);
   // Without bounds checks, a throw in one trip may be all that keeps the next one's loads inside their views.

@@ -40,7 +40,7 @@ export class Lowering {
 
   /** How many workgroups of this size a dispatch may have. */
   mostGroups(size: number): number {
-    return this.numbersThreads ? Math.max(1, Math.floor(this.target.residentThreads / size)) : Number.POSITIVE_INFINITY;
+    return this.numbersThreads ? Math.max(1, Math.floor(this.target.residentThreads / size)) : Infinity;
   }
 
   stage(build: () => BuiltStage): LazyStage {

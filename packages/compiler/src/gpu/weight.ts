@@ -25,10 +25,10 @@ export const isNarrow = (target: GpuTarget): boolean =>
 export function weightOf(block: Block, tail: readonly Expr[], target: GpuTarget): number {
   let weight = 0;
   forEachStatement(block, ({ kind }) => {
-    weight += kind === "allocate" ? Number.POSITIVE_INFINITY : 1;
+    weight += kind === "allocate" ? Infinity : 1;
   });
   const weigh = (expr: Expr): void => {
-    if ((isWide(expr.type) && !target.nativeWide) || isThreadIndex(expr)) weight = Number.POSITIVE_INFINITY;
+    if ((isWide(expr.type) && !target.nativeWide) || isThreadIndex(expr)) weight = Infinity;
     else if (expr.kind === "call") weight += typeof expr.callee === "string" ? 1 : 40;
     else if (expr.kind === "operation") weight += isCostly.has(expr.op) ? 40 : 1;
   };

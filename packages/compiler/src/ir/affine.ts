@@ -126,7 +126,7 @@ export function unitStrideDimension(pattern: Pattern): number {
     const weight = weightOf(statement);
     const form = weight > 0 && "index" in statement ? affine.form(statement.index) : undefined;
     form?.coefficients.forEach((coefficient, dimension) => {
-      const stride = Math.abs(wholeConstant(coefficient) ?? Number.POSITIVE_INFINITY);
+      const stride = Math.abs(wholeConstant(coefficient) ?? Infinity);
       if (stride === 1) scores[dimension] += weight;
       else if (stride !== 0) scores[dimension] -= weight;
     });

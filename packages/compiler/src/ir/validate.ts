@@ -202,7 +202,7 @@ class Validator {
 export function validateKernel(kernel: Kernel, stage: Stage): void {
   const validator = new Validator(stage, kernel);
   validator.block([kernel.pattern, ...kernel.epilogue], [], kernel.results);
-  validator.words(kernel.results, Number.POSITIVE_INFINITY);
+  validator.words(kernel.results, Infinity);
 }
 
 /** The same for lowered code or a routine's body. `given` are the values that it takes from outside. */

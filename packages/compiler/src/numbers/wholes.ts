@@ -52,7 +52,7 @@ export class Wholes {
     const integer = this.lowBits(expr, is.integerType(range));
     if (!range.nan) return integer;
     const type = is.floatType(range);
-    return select(this.isNaN(expr), float(type, Number.NaN), convert(type, integer));
+    return select(this.isNaN(expr), float(type, NaN), convert(type, integer));
   }
 
   /** The low bits of a whole that is known to be safe here. Of a NaN, anything. */
@@ -278,7 +278,7 @@ export class Wholes {
     const ratio = this.#ratioIn(expr);
     if (ratio) {
       const [dividend, quotient] = [this.#exactly(ratio[0], "f64"), convert("f64", this.#quotient(ratio, name))];
-      const unbounded = select(this.isNaN(ratio[1]), float("f64", Number.NaN), mul(dividend, float("f64", Infinity)));
+      const unbounded = select(this.isNaN(ratio[1]), float("f64", NaN), mul(dividend, float("f64", Infinity)));
       return select(this.#failsToDivide(ratio), select(this.isNaN(ratio[0]), dividend, unbounded), quotient);
     }
     if (roundings.has(name) || name === "sign") {

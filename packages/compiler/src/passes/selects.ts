@@ -8,9 +8,9 @@ const slow: ReadonlySet<Op> = new Set<Op>(["div", "sqrt"]);
 const verySlow: ReadonlySet<Op> = new Set<Op>(["rem", ...transcendentals]);
 
 function costOf(expr: Expr): number {
-  if (expr.kind === "call") return typeof expr.callee === "string" ? 1 : Number.POSITIVE_INFINITY;
+  if (expr.kind === "call") return typeof expr.callee === "string" ? 1 : Infinity;
   if (expr.kind !== "operation") return 0;
-  if (verySlow.has(expr.op)) return Number.POSITIVE_INFINITY;
+  if (verySlow.has(expr.op)) return Infinity;
   return slow.has(expr.op) ? budget / 2 : 1;
 }
 

@@ -19,7 +19,7 @@ export const fitsRegisters = (buffer: Buffer): boolean =>
 
 /** An element of an array literal is a chain of selects that compare its index with each place in turn. */
 export function indexesLiteral(loop: For): boolean {
-  if (!((tripCount(loop.begin, loop.end, loop.step) ?? Number.NaN) <= mostTrips)) return false;
+  if (!((tripCount(loop.begin, loop.end, loop.step) ?? NaN) <= mostTrips)) return false;
   const affine = new Affine([loop.index]);
   const tests = new Set<string>();
   forEachExprIn(loop.body, (expr) => {

@@ -39,8 +39,8 @@ function sweeps(index: Expr, axes: readonly Axis[], length: number): boolean {
     axes.map((axis) => axis.index),
   );
   if (!form) return false;
-  const strides = form.coefficients.map((coefficient) => wholeConstant(coefficient) ?? Number.NaN);
-  const start = axes.reduce((sum, axis, k) => sum + axis.first * strides[k], wholeConstant(form.offset) ?? Number.NaN);
+  const strides = form.coefficients.map((coefficient) => wholeConstant(coefficient) ?? NaN);
+  const start = axes.reduce((sum, axis, k) => sum + axis.first * strides[k], wholeConstant(form.offset) ?? NaN);
   const moves = axes.map(({ step, trips }, k) => ({ stride: step * strides[k], trips }));
   let covered = 1;
   for (const { stride, trips } of moves.sort((a, b) => a.stride - b.stride)) {

@@ -1,7 +1,7 @@
 // Looks inside a function through Node's inspector, which answers at once on its own thread.
 // Node's modules are fetched at the call, so no bundler sees them and a program that never gets here never loads them.
 import type { Runtime, Session } from "node:inspector";
-import type { AnyFunction, SourcePosition } from "@granum/compiler";
+import type { AnyFunction } from "@granum/compiler";
 
 /** Where V8 says that a function's parameters start. Both numbers count from 0. */
 export interface ScriptLocation {
@@ -14,11 +14,6 @@ export interface Inspection {
   readonly location: ScriptLocation;
   /** A snapshot of the variables around the function, innermost first. */
   readonly scopes: readonly { readonly object: Record<string, unknown> }[];
-}
-
-export interface Inspector {
-  inspect(fn: AnyFunction): Inspection;
-  locate(location: ScriptLocation, source: string, offset: number): SourcePosition | undefined;
 }
 
 /** Values pass between this module and the inspector as members of one object that both can reach. */

@@ -1,9 +1,10 @@
 // What all CPU spaces share: HostSpace, the pool of workers, and the launch. They differ only in the code that they build.
-import { GranumError, type Kernel } from "@granum/compiler";
+import type { Kernel } from "@granum/compiler";
 import { type CpuProgram, type CpuTarget, lowerForCpu } from "@granum/compiler/cpu";
 import { host } from "#host";
 import type { Backend } from "../backend/interface.js";
 import { type HostBlock, hostHeap, hostMemory } from "../memory/host-heap.js";
+import { checkThreads, mostThreads } from "../spaces/settings.js";
 import { KernelCode } from "./code.js";
 import { type CpuBuild, CpuKernel } from "./kernel.js";
 import { LaunchMemory } from "./launch-memory.js";
@@ -27,8 +28,6 @@ export interface CpuBackendDefinition {
   build(program: CpuProgram): CpuBuild;
 }
 
-const mostThreads = 1024;
-
 let platform: Platform | undefined;
 export function thisPlatform(): Platform {
   platform ??= host.platform();
@@ -36,11 +35,8 @@ export function thisPlatform(): Platform {
 }
 
 function threadCount(wanted: number | undefined): number {
-  const text = host.variable("GRANUM_THREADS");
-  const count = wanted ?? (text === undefined ? Math.min(thisPlatform().cores, mostThreads) : Number(text));
-  if (Number.isInteger(count) && count >= 1 && count <= mostThreads) return count;
-  const given = wanted === undefined ? `GRANUM_THREADS is ${JSON.stringify(text)}` : `threads is ${String(wanted)}`;
-  throw new GranumError("argument", `${given}. Give a whole number from 1 to ${mostThreads}.`);
+  if (wanted !== undefined) return checkThreads(wanted, "threads");
+  return host.environment?.threads() ?? Math.min(thisPlatform().cores, mostThreads);
 }
 
 /** Launches finish before they return, so backends with equal needs can take turns on one pool. */
@@ -69,8 +65,7 @@ export function createCpuBackend(definition: CpuBackendDefinition): Backend<Host
   const { pool, leave } = joinPool(threads, pinned);
   const memory = new LaunchMemory();
   const path = new TextEncoder().encode(definition.executorPath);
-  // For testing the vectoriser: it then ignores its estimate of the gain.
-  const target = { ...definition.target, alwaysVectorise: host.variable("GRANUM_VECTORISE") === "always" };
+  const target = { ...definition.target, alwaysVectorise: host.environment?.alwaysVectorises() };
   let executor: Executor | undefined;
   return {
     name,

@@ -9,11 +9,12 @@ import {
   type Kernel,
   type Variant,
 } from "@granum/compiler";
+import { host } from "#host";
 import type { CompiledKernel } from "../backend/interface.js";
 import type { Lease } from "../memory/allocation.js";
 import type { LaunchState } from "../patterns/launch.js";
 import { kernelError } from "../patterns/reporter.js";
-import { chosen, debugging } from "../spaces/settings.js";
+import { chosen } from "../spaces/settings.js";
 import type { Space } from "../spaces/space.js";
 import { messageOf } from "../text.js";
 import { observed, store } from "../views/access.js";
@@ -78,7 +79,7 @@ function located(error: unknown, label: string, kernel: Kernel): GranumError {
 export function interpret(launch: LaunchState, variant: Variant<CompiledKernel>, space: Space): unknown {
   if (launch.runIfChanged?.(launch)) return undefined;
   const { kernel } = variant;
-  const stopsAtNaN = chosen.stopAtNaN ?? debugging().has("nan");
+  const stopsAtNaN = chosen.stopAtNaN ?? host.environment?.stopsAtNaN() ?? false;
   const runner = new Runner(stopsAtNaN, kernel.foldsUnsigned === true);
   const monitor = new Monitor(space, runner.strands, readOnlyLeases(launch, variant), stopsAtNaN);
   const outer = { ...hostThread };

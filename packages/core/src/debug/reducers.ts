@@ -34,8 +34,8 @@ function builtIns(unsigned: boolean): Record<BuiltInReducer, Folder> {
     (number: number, bigint: bigint) =>
     (sample: Value): Value =>
       typeof sample === "bigint" ? bigint : number;
-  const top = like(Number.POSITIVE_INFINITY, unsigned ? 2n ** 64n - 1n : 2n ** 63n - 1n);
-  const bottom = like(Number.NEGATIVE_INFINITY, unsigned ? 0n : -(2n ** 63n));
+  const top = like(Infinity, unsigned ? 2n ** 64n - 1n : 2n ** 63n - 1n);
+  const bottom = like(-Infinity, unsigned ? 0n : -(2n ** 63n));
   const Min = memberwise(numeric, least, top);
   const Max = memberwise(numeric, greatest, bottom);
   const MinLoc = located((a, b) => b < a, top);

@@ -39,7 +39,7 @@ export class DiskCache {
   #isChecked = false;
   readonly #limit: number;
   /** Starts full, so that each process which adds anything also trims. */
-  #bytesSinceTrim = Number.POSITIVE_INFINITY;
+  #bytesSinceTrim = Infinity;
 
   constructor(options: DiskCacheOptions = {}) {
     const folder = options.folder ?? (process.env.GRANUM_CACHE || envPaths("granum", { suffix: "" }).cache);

@@ -2,7 +2,6 @@
 import { type Kernel, placeOf } from "@granum/compiler";
 import { forEachStatement, printKernel, type ReportSite } from "@granum/compiler/ir";
 import type { CompiledKernel } from "../backend/interface.js";
-import { type DebugWord, debugging } from "../spaces/settings.js";
 import { show } from "../text.js";
 
 /** How one kernel was compiled. The wording of its texts is for people, and may change. */
@@ -49,17 +48,4 @@ export function reportOn(label: string, space: string, kernel: Kernel, compiled:
   ];
   const toText = (): string => summary.join("\n");
   return { label, space, precision: kernel.precision, notes, checks, ir: printKernel(kernel), code, toString: toText };
-}
-
-/** Called for each kernel that is compiled. */
-export function printIfDebugging(label: string, space: string, kernel: Kernel, compiled: CompiledKernel): void {
-  const words = debugging();
-  const wanted = (word: DebugWord): boolean => words.has(word);
-  if (words.size === (wanted("nan") ? 1 : 0)) return;
-  const report = reportOn(label, space, kernel, compiled);
-  const sections = [String(report)];
-  if (wanted("source") && kernel.pattern.span) sections.push(`--- source\n${kernel.pattern.span.site.source}`);
-  if (wanted("ir")) sections.push(`--- IR\n${report.ir}`);
-  if (wanted("code")) sections.push(`--- generated code\n${report.code}`);
-  console.error(sections.join("\n"));
 }

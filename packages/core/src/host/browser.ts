@@ -9,9 +9,7 @@ export const host: Host = {
   withoutThreads: globalThis.crossOriginIsolated
     ? undefined
     : "this page is not cross-origin isolated (serve it with the COOP and COEP headers to get Threads)",
-  inspector: undefined,
   platform: webPlatform,
-  variable: () => undefined,
   async loadBackend(name) {
     if (name !== "webgpu") throw new GranumError("space", `The ${name} space needs Node. In a browser, use "webgpu".`);
     // Bundlers follow a literal specifier, and inside `try` they let the package be absent.
@@ -22,9 +20,4 @@ export const host: Host = {
       throw new GranumError("space", `@granum/webgpu did not load: ${messageOf(cause)}. ${fix}`, { cause });
     }
   },
-  loadTools: () => [],
-  asyncContext: () => undefined,
-  watchInterrupts: () => undefined,
-  whenIdle: () => {},
-  atExit: () => {},
 };

@@ -1,8 +1,10 @@
 // What core needs from its surroundings. `#host` resolves to node.ts or to browser.ts.
-import type { BackendModule } from "../backend/interface.js";
-import type { Inspector } from "../capture/inspector.js";
+import type { AnyFunction, Closure, Kernel, SourcePosition } from "@granum/compiler";
+import type { BackendModule, CompiledKernel } from "../backend/interface.js";
 import type { Platform } from "../cpu/platform.js";
+import type { SpaceName } from "../spaces/types.js";
 import type { Tool } from "../tools/tool.js";
+import type { Window } from "../views/record.js";
 
 /** Ctrl-C, held back until tools have reported. */
 export interface Interrupts {
@@ -12,24 +14,49 @@ export interface Interrupts {
   want(isWanted: boolean): void;
 }
 
+export interface AsyncContext<T> {
+  getStore(): T | undefined;
+  run<R>(value: T, work: () => R): R;
+}
+
+/** Reads a function that the plugin has not marked. */
+export interface Inspector {
+  closureOf(fn: AnyFunction, source: string): Closure;
+  locate(fn: AnyFunction, source: string, offset: number): SourcePosition | undefined;
+}
+
+/** The choices of the GRANUM_ variables. */
+export interface Environment {
+  space(): SpaceName | undefined;
+  threads(): number | undefined;
+  toolNames(): string | undefined;
+  stopsAtNaN(): boolean;
+  /** For testing the vectoriser: it then ignores its estimate of the gain. */
+  alwaysVectorises(): boolean;
+  /** Called for each kernel that is compiled. */
+  printIfDebugging(label: string, space: string, kernel: Kernel, compiled: CompiledKernel): void;
+}
+
+/** A browser lacks the optional members, so their code stays out of its bundle. */
 export interface Host {
   /** The engine, for `printConfiguration`. */
   readonly description: string;
   /** Why threads cannot share memory here, if they cannot. */
-  readonly withoutThreads: string | undefined;
-  /** What reads a plain closure, where the engine has such a thing. */
-  readonly inspector: Inspector | undefined;
+  readonly withoutThreads?: string;
+  readonly inspector?: Inspector;
+  readonly environment?: Environment;
   /** The cores, and how to start workers on them. */
   platform(): Platform;
-  variable(name: string): string | undefined;
   loadBackend(name: string): Promise<BackendModule>;
   /** The tools of a list like GRANUM_TOOLS. */
-  loadTools(names: string): Tool[];
-  /** A value that follows code across `await`, where the engine has such a thing. */
-  asyncContext<T>(): { getStore(): T | undefined; run<R>(value: T, work: () => R): R } | undefined;
-  watchInterrupts(report: () => void): Interrupts | undefined;
+  loadTools?(names: string): Tool[];
+  /** A value that follows code across `await`. */
+  asyncContext?<T>(): AsyncContext<T>;
+  watchInterrupts?(report: () => void): Interrupts | undefined;
   /** Calls `listener` whenever the program has run out of work. A rejection fails the process. */
-  whenIdle(listener: () => Promise<void>): void;
+  whenIdle?(listener: () => Promise<void>): void;
   /** Calls `listener` as the process ends, when nothing can be awaited any more. */
-  atExit(listener: () => void): void;
+  atExit?(listener: () => void): void;
+  /** What the console shows for a view. */
+  printView?(window: Window): string;
 }

@@ -1,10 +1,12 @@
 // Core's surroundings in Node.
 import { GranumError } from "@granum/compiler";
-import { inspect } from "../capture/inspector.js";
-import { locate } from "../capture/locate.js";
+import type { BackendModule } from "../backend/interface.js";
+import { inspector } from "../capture/inspected.js";
 import { nodePlatform } from "../cpu/platform-node.js";
 import { messageOf } from "../text.js";
 import type { Tool } from "../tools/tool.js";
+import { printView } from "../views/print.js";
+import { environment } from "./environment.js";
 import type { Host } from "./host.js";
 import { watchInterrupts } from "./interrupts.js";
 
@@ -21,20 +23,28 @@ function loadTools(names: string): Tool[] {
   return module.toolsNamed(names);
 }
 
+async function loadBackend(name: string): Promise<BackendModule> {
+  // Kept from bundlers: a backend is optional, and loads native code.
+  const specifier = ["@granum", name].join("/");
+  try {
+    return await import(/* @vite-ignore */ /* webpackIgnore: true */ specifier);
+  } catch (cause) {
+    if (cause instanceof GranumError) throw cause;
+    const problem = `The ${name} space needs the package ${specifier}, which did not load: ${messageOf(cause)}.`;
+    throw new GranumError("space", `${problem} Run "npm install ${specifier}".`, { cause });
+  }
+}
+
 export const host: Host = {
   description: `Node ${process.versions.node} on ${process.platform} ${process.arch}`,
-  withoutThreads: undefined,
-  inspector: process.features.inspector ? { inspect, locate } : undefined,
+  inspector: process.features.inspector ? inspector : undefined,
   platform: nodePlatform,
-  variable: (name) => process.env[name] || undefined,
-  loadBackend(name) {
-    // Kept from bundlers: a backend is optional, and loads native code.
-    const specifier = ["@granum", name].join("/");
-    return import(/* @vite-ignore */ /* webpackIgnore: true */ specifier);
-  },
+  environment,
+  loadBackend,
   loadTools,
   asyncContext: () => new (process.getBuiltinModule("node:async_hooks").AsyncLocalStorage)(),
   watchInterrupts,
   whenIdle: (listener) => void process.on("beforeExit", listener),
   atExit: (listener) => void process.on("exit", listener),
+  printView,
 };

@@ -28,7 +28,7 @@ export class RangeAllocator {
       this.#top += size;
       return this.#top - size;
     }
-    const lastChance = this.#findHole(size, Number.POSITIVE_INFINITY);
+    const lastChance = this.#findHole(size, Infinity);
     return lastChance === undefined ? undefined : this.#split(lastChance, size);
   }
 

@@ -82,7 +82,7 @@ export function runWatched(state: LaunchState, queue: Space, recorded?: Prepared
   } catch (error) {
     if (!trial) throw error;
     // A candidate that the device refuses must not fail the program.
-    trial.measured?.(Number.POSITIVE_INFINITY);
+    trial.measured?.(Infinity);
     trial.undo();
     trial = undefined;
     variant = prepareWatched(state, queue, all);
@@ -92,7 +92,7 @@ export function runWatched(state: LaunchState, queue: Space, recorded?: Prepared
   try {
     checkViews(state, variant, queue);
   } catch (error) {
-    measured?.(Number.POSITIVE_INFINITY);
+    measured?.(Infinity);
     throw error;
   }
   noteLaunch(label, queue.name, variant);

@@ -5,12 +5,12 @@ import { serialBackend, threadsBackend } from "../cpu/index.js";
 import { debugBackend } from "../debug/backend.js";
 import { interpret } from "../debug/interpret.js";
 import { hostArena } from "../memory/arena.js";
-import { chosen, spaceFromEnvironment, threadsFromEnvironment } from "./settings.js";
+import { chosen } from "./settings.js";
 import { Space } from "./space.js";
 import type { ExecutionSpace, MemorySpace, SpaceName } from "./types.js";
 
 export const serial = new Space("Serial", () => serialBackend());
-export const threads = new Space("Threads", () => threadsBackend(chosen.threads ?? threadsFromEnvironment()));
+export const threads = new Space("Threads", () => threadsBackend(chosen.threads ?? host.environment?.threads()));
 export const debug = new Space("Debug", () => debugBackend, interpret);
 
 /** WebAssembly SIMD on the calling thread. */
@@ -47,7 +47,7 @@ export function setCurrentSpace(space: Space | undefined): void {
 
 export function currentSpace(): Space {
   if (current) return current;
-  const name = spaceFromEnvironment() ?? "threads";
+  const name = host.environment?.space() ?? "threads";
   current = builtInSpace(name);
   if (current) return current;
   const fix = 'Put "await initialize()" before the first view or kernel.';

@@ -19,6 +19,6 @@ export function atProgramEnd(step: keyof typeof steps, action: () => Promise<voi
   steps[step] = action;
   if (listening) return;
   listening = true;
-  host.whenIdle(whenIdle);
-  host.atExit(() => void steps.report?.());
+  host.whenIdle?.(whenIdle);
+  host.atExit?.(() => void steps.report?.());
 }

@@ -1,7 +1,7 @@
 // Starting and stopping: `initialize`, `finalize` and `printConfiguration`.
 import { GranumError } from "@granum/compiler";
 import { host } from "#host";
-import type { Backend, BackendModule, BackendOptions } from "../backend/interface.js";
+import type { Backend, BackendOptions } from "../backend/interface.js";
 import { describeLiveViews, liveLeases } from "../memory/allocation.js";
 import { forgetArena } from "../memory/arena.js";
 import { hostHeapCapacity, sizeHostHeap } from "../memory/host-heap.js";
@@ -10,7 +10,7 @@ import { formatBytes, messageOf, show } from "../text.js";
 import { addTool, checkTool, finalizeTools, forgetAnnotations, ignoreNamedTools, listeners } from "../tools/hooks.js";
 import type { Tool } from "../tools/tool.js";
 import { builtInSpace, currentHostSpace, currentSpace, serial, setCurrentSpace, threads } from "./defaults.js";
-import { checkSpaceName, checkThreads, chosen, spaceFromEnvironment, threadsFromEnvironment } from "./settings.js";
+import { checkSpaceName, checkThreads, chosen } from "./settings.js";
 import { allOf, drain, fence, runningSpaces, Space, throwIfNew } from "./space.js";
 import type { ExecutionSpace, SpaceName } from "./types.js";
 
@@ -32,14 +32,7 @@ export interface InitializeOptions {
 let closeNamedSpace: (() => Promise<void>) | undefined;
 
 async function loadBackend(name: SpaceName, options: BackendOptions): Promise<Backend> {
-  let module: BackendModule;
-  try {
-    module = await host.loadBackend(name);
-  } catch (cause) {
-    if (cause instanceof GranumError) throw cause;
-    const problem = `The ${name} space needs the package @granum/${name}, which did not load: ${messageOf(cause)}.`;
-    throw new GranumError("space", `${problem} Run "npm install @granum/${name}".`, { cause });
-  }
+  const module = await host.loadBackend(name);
   try {
     return await module.createBackend(options);
   } catch (cause) {
@@ -99,10 +92,10 @@ function refuseWhileInUse(): void {
 
 async function start(options: InitializeOptions): Promise<void> {
   checkOptions(options, ["space", "threads", "tools", "hostMemoryGiB", "stopAtNaN"], "initialize");
-  const wanted = options.space ?? spaceFromEnvironment() ?? "threads";
+  const wanted = options.space ?? host.environment?.space() ?? "threads";
   const space = wanted instanceof Space ? wanted : checkSpaceName(wanted, 'The option "space"');
   const threadCount =
-    options.threads === undefined ? threadsFromEnvironment() : checkThreads(options.threads, 'The option "threads"');
+    options.threads === undefined ? host.environment?.threads() : checkThreads(options.threads, 'The option "threads"');
   const { hostMemoryGiB, tools: newTools = [] } = options;
   checkChoice(hostMemoryGiB, [4, 16], "hostMemoryGiB");
   if (!Array.isArray(newTools)) {

@@ -1,8 +1,8 @@
 // An execution space: a backend, its compiled kernels, and how far its queue has got.
 import { GranumError, type Kernel, KernelCache } from "@granum/compiler";
+import { host } from "#host";
 import type { Backend, Capabilities, CompiledKernel, Queue, Transfers } from "../backend/interface.js";
 import { reflect } from "../capture/reflect.js";
-import { printIfDebugging } from "../explain/report.js";
 import { refuseWait } from "../graphs/recording.js";
 import { type Arena, arenaOf } from "../memory/arena.js";
 import type { Interpreter } from "../patterns/launch.js";
@@ -238,7 +238,7 @@ export class Space implements ExecutionSpace {
     const compile = (kernel: Kernel, label: string): CompiledKernel => {
       const compiled = backend.compile(kernel);
       this.compiles++;
-      printIfDebugging(label, this.name, kernel, compiled);
+      host.environment?.printIfDebugging(label, this.name, kernel, compiled);
       return compiled;
     };
     return {

@@ -11,7 +11,7 @@ type ArgumentsOf<Hook extends keyof Tool> = Parameters<NonNullable<Tool[Hook]>>;
 
 /** Stands for the tools of GRANUM_TOOLS until the first event, so that a test of `tools.length` covers them too. */
 const unloaded: Tool = {};
-const toolsAtStart = (): Tool[] => (host.variable("GRANUM_TOOLS") === undefined ? [] : [unloaded]);
+const toolsAtStart = (): Tool[] => (host.environment?.toolNames() === undefined ? [] : [unloaded]);
 
 /** Replaced and never changed, so that an event's end goes to the tools that saw its beginning. */
 export let tools: readonly Tool[] = toolsAtStart();
@@ -50,7 +50,7 @@ export function call<Hook extends keyof Tool>(
 function setTools(next: readonly Tool[]): void {
   tools = next;
   const wanted = tools.some((tool) => tool.finalize);
-  if (wanted) interrupts ??= host.watchInterrupts(() => void finalizeTools());
+  if (wanted) interrupts ??= host.watchInterrupts?.(() => void finalizeTools());
   interrupts?.want(wanted);
 }
 
@@ -62,9 +62,9 @@ export function ignoreNamedTools(): void {
 /** The tools that an event goes to. The first call loads those of GRANUM_TOOLS, and throws if it cannot. */
 export function listeners(): readonly Tool[] {
   if (tools[0] === unloaded) {
-    const named = host.loadTools(host.variable("GRANUM_TOOLS") ?? "");
+    const named = host.loadTools?.(host.environment?.toolNames() ?? "");
     tools = tools.slice(1);
-    named.forEach(addTool);
+    named?.forEach(addTool);
   }
   interrupts?.poll();
   return tools;

@@ -1,5 +1,6 @@
 // Which regions are open, and which of them the running code is in.
 import { host } from "#host";
+import type { AsyncContext } from "../host/host.js";
 import type { Region, Tool } from "./tool.js";
 
 export interface OpenRegion {
@@ -17,7 +18,7 @@ export const pushed: OpenRegion[] = [];
 const scopes = new Set<OpenRegion>();
 
 /** Follows the code across `await`. It slows every promise of the process, so it is made only once a tool needs it. */
-let context: ReturnType<typeof host.asyncContext<OpenRegion>>;
+let context: AsyncContext<OpenRegion> | undefined;
 /** The call of `region` that is on the stack. */
 let running: OpenRegion | undefined;
 
@@ -52,7 +53,7 @@ export function currentRegion(): Region | undefined {
 }
 
 export function enterScope<R>(scope: OpenRegion, work: () => R): R {
-  context ??= host.asyncContext();
+  context ??= host.asyncContext?.();
   scopes.add(scope);
   const outer = running;
   running = scope;

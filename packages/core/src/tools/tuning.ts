@@ -79,7 +79,7 @@ export async function tune<const V extends Readonly<Record<string, readonly Tuni
   const trial = askTuners(listeners(), { kind: "user", label, queue: currentSpace(), size, variables });
   const values = (trial?.values ?? chosenValues(variables, {})) as Parameters<typeof work>[0];
   if (!trial?.measured) return await work(values);
-  let seconds = Number.POSITIVE_INFINITY;
+  let seconds = Infinity;
   try {
     await drain();
     const start = performance.now();

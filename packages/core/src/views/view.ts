@@ -1,5 +1,6 @@
 // The object behind `View`: methods and indexing over a window.
 import { viewKey } from "@granum/compiler";
+import { host } from "#host";
 import { arrayClasses, type ScalarArray } from "../dtypes/codec.js";
 import type { DType } from "../dtypes/dtype.js";
 import type { ExecutionSpace, MemorySpace } from "../spaces/types.js";
@@ -8,7 +9,7 @@ import { isRunningOnDebug, load, locate, stepTo, store } from "./access.js";
 import { atomic, atomicMethods } from "./atomics.js";
 import { isDense, orderOf, sizeOf } from "./box.js";
 import { checkAlive, hostBytes } from "./guards.js";
-import { describeView, printView } from "./print.js";
+import { describeView } from "./print.js";
 import { createWindow, viewError, type Window } from "./record.js";
 import { fieldViewOf, layoutName, reshapeOf, subviewOf, transposeOf } from "./reshape.js";
 import type { View } from "./types.js";
@@ -126,8 +127,8 @@ class ViewObject {
     return describeView(this[viewKey]);
   }
 
-  [Symbol.for("nodejs.util.inspect.custom")](): string {
-    return printView(this[viewKey]);
+  [Symbol.for("nodejs.util.inspect.custom")](): string | undefined {
+    return host.printView?.(this[viewKey]);
   }
 
   #alive(): Window {
@@ -159,7 +160,7 @@ function indexOf(key: string | symbol): number | undefined {
   const index = Number(key);
   if (!Number.isNaN(index) && key !== "") return index;
   // What `x[NaN]`, `x[a < b]`, `x[promise]`, `A[[i, j]]` and the like ask for.
-  return /^(NaN|undefined|null|true|false)$|^-?\d+,|^\[object /.test(key) ? Number.NaN : undefined;
+  return /^(NaN|undefined|null|true|false)$|^-?\d+,|^\[object /.test(key) ? NaN : undefined;
 }
 
 function firstIndexed(window: Window, index: number): number {

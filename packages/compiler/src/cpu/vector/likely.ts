@@ -15,7 +15,7 @@ export function likelyStride(expr: Expr, strideOf: (expr: Expr) => Expr | undefi
   if (expr.op === "convert" || a === undefined) return a;
   if (b === undefined) return undefined;
   // A short period is broken too often.
-  const period = wholeConstant(expr.args[1]) ?? Number.POSITIVE_INFINITY;
+  const period = wholeConstant(expr.args[1]) ?? Infinity;
   switch (expr.op) {
     case "add":
       return a + b;

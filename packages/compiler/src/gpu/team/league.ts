@@ -142,7 +142,7 @@ export function lowerLeague(original: Kernel, target: GpuTarget): GpuProgram {
   const spilledBytes = spills.reduce((sum, { bytesPerGroup }) => sum + bytesPerGroup, 0);
   const usualGroups = Math.ceil((waves * target.residentThreads) / Math.max(workgroupSize, 64));
   const groupsThatFit = Math.max(1, Math.floor(spillBudget / spilledBytes));
-  const wantedGroups = folds || spilledBytes > 0 ? Math.min(usualGroups, groupsThatFit) : Number.POSITIVE_INFINITY;
+  const wantedGroups = folds || spilledBytes > 0 ? Math.min(usualGroups, groupsThatFit) : Infinity;
   const mostGroups = Math.min(wantedGroups, lowering.mostGroups(workgroupSize));
 
   return lowering.program((values) => {

@@ -57,7 +57,7 @@ class Deal {
   }
 
   get fixedPoints(): number | undefined {
-    const points = this.extents.reduce((product, extent) => product * (wholeConstant(extent) ?? Number.NaN), 1);
+    const points = this.extents.reduce((product, extent) => product * (wholeConstant(extent) ?? NaN), 1);
     return points < 2 ** 31 ? points : undefined;
   }
 

@@ -142,7 +142,7 @@ export class Leader {
     const { mailbox } = this;
     this.#post(order, entry, next, end);
     mailbox.work(this.hand);
-    while (!mailbox.isDone()) mailbox.sleep(Number.POSITIVE_INFINITY);
+    while (!mailbox.isDone()) mailbox.sleep(Infinity);
     return !mailbox.takeStop();
   }
 
