@@ -94,14 +94,17 @@ export class KernelCache<Compiled> {
   readonly #reflected = new Map<AnyFunction, Closure>();
   #variantCount = 0;
   #clock = 0;
+  readonly #host: CacheHost<Compiled>;
 
-  constructor(private readonly host: CacheHost<Compiled>) {}
+  constructor(host: CacheHost<Compiled>) {
+    this.#host = host;
+  }
 
   readonly #closureOf: ClosureOf = (fn, role) => {
     const mark = (fn as { [closureKey]?: Closure })[closureKey];
     let closure = mark?.fn === fn ? mark : this.#reflected.get(fn);
     if (!closure) {
-      closure = this.host.reflect(fn, role);
+      closure = this.#host.reflect(fn, role);
       if (role === "kernel") this.#reflected.set(fn, closure);
     }
     return closure;
@@ -157,7 +160,7 @@ export class KernelCache<Compiled> {
       kernel,
       holds: lowered.holds,
       writes: writtenViews(kernel),
-      compiled: this.host.compile(kernel, label),
+      compiled: this.#host.compile(kernel, label),
     };
 
     if (variants.length === 0) this.#bySite.set(site, [entry, ...(this.#bySite.get(site) ?? [])]);
@@ -180,6 +183,6 @@ export class KernelCache<Compiled> {
 
   #dispose(variants: readonly Variant<Compiled>[]): void {
     this.#variantCount -= variants.length;
-    for (const variant of variants) this.host.dispose(variant.compiled);
+    for (const variant of variants) this.#host.dispose(variant.compiled);
   }
 }

@@ -111,13 +111,15 @@ export function aliasOf(views: readonly ViewRecord[], k: number): number {
 export class CapturePlan {
   readonly #held: unknown[];
   readonly #closures: (Closure | undefined)[];
+  readonly #steps: readonly Step[];
 
   constructor(
-    private readonly steps: readonly Step[],
+    steps: readonly Step[],
     private readonly aliases: readonly number[],
     /** Launch values that the kernel was compiled for. */
     private readonly fixed: readonly { readonly slot: number; readonly value: number }[],
   ) {
+    this.#steps = steps;
     this.#held = steps.map(() => undefined);
     this.#closures = steps.map(() => undefined);
   }
@@ -142,8 +144,8 @@ export class CapturePlan {
   #run(request: KernelRequest, frame: Frame, closureOf: ClosureOf): boolean {
     const held = this.#held;
     const { values } = frame;
-    for (let k = 0; k < this.steps.length; k++) {
-      const step = this.steps[k];
+    for (let k = 0; k < this.#steps.length; k++) {
+      const step = this.#steps[k];
       let value: unknown;
       if (step.via === Via.variable) value = (this.#closures[step.parent] as Closure).read(step.key as number);
       else if (step.via === Via.request) value = request[step.key as keyof KernelRequest];

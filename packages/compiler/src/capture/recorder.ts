@@ -37,13 +37,18 @@ export class CaptureRecorder {
   readonly #parameters = new Map<number, Parameter>();
   readonly #fixed = new Map<number, number>();
   viewCount = 0;
+  readonly #frame: Frame;
+  readonly #closureOf: ClosureOf;
 
   constructor(
-    private readonly frame: Frame,
-    private readonly closureOf: ClosureOf,
+    frame: Frame,
+    closureOf: ClosureOf,
     /** Starts past the range's bounds. */
     public valueCount: number,
-  ) {}
+  ) {
+    this.#frame = frame;
+    this.#closureOf = closureOf;
+  }
 
   get fixedCount(): number {
     return this.#fixed.size;
@@ -87,10 +92,10 @@ export class CaptureRecorder {
   }
 
   closure(fn: Captured, role: "kernel" | "functor"): Closure {
-    if (fn.step === undefined) return this.closureOf(fn.value as AnyFunction, role);
+    if (fn.step === undefined) return this.#closureOf(fn.value as AnyFunction, role);
     let closure = this.#closures.get(fn.step);
     if (!closure) {
-      closure = this.closureOf(fn.value as AnyFunction, role);
+      closure = this.#closureOf(fn.value as AnyFunction, role);
       this.#closures.set(fn.step, closure);
       const marked = functorKey in (fn.value as object);
       Object.assign(this.#steps[fn.step], { test: Test.closure, expected: closure.site, role, marked });
@@ -112,7 +117,7 @@ export class CaptureRecorder {
 
   /** Compiles for the present value of a parameter. */
   fix({ slot, type }: Parameter): Expr {
-    const { values } = this.frame;
+    const { values } = this.#frame;
     if (type !== "bigint") {
       this.#fixed.set(slot, values[slot]);
       return constant(type, values[slot]);
@@ -131,7 +136,7 @@ export class CaptureRecorder {
       step.test = Test.table;
       step.length = (array.value as ArrayLike<number>).length;
       step.slot = this.#reserve(step.length + 2);
-      readTable(step, array.value, this.frame.values);
+      readTable(step, array.value, this.#frame.values);
     }
     return step.slot;
   }
@@ -141,13 +146,13 @@ export class CaptureRecorder {
     const step = this.#steps[view.step as number];
     if (step.view < 0) {
       step.view = this.viewCount++;
-      this.frame.views[step.view] = recordOf(view.value) as ViewRecord;
+      this.#frame.views[step.view] = recordOf(view.value) as ViewRecord;
     }
-    return { view: step.view, alias: aliasOf(this.frame.views, step.view) };
+    return { view: step.view, alias: aliasOf(this.#frame.views, step.view) };
   }
 
   finish(): CapturePlan {
-    const aliases = Array.from({ length: this.viewCount }, (_, k) => aliasOf(this.frame.views, k));
+    const aliases = Array.from({ length: this.viewCount }, (_, k) => aliasOf(this.#frame.views, k));
     return new CapturePlan(
       this.#steps,
       aliases,
@@ -171,7 +176,7 @@ export class CaptureRecorder {
 
   #add(step: Step, value: unknown, name: string): Captured {
     const captured = { value, name, step: this.#steps.push(step) - 1 };
-    const { values } = this.frame;
+    const { values } = this.#frame;
     const record = recordOf(value);
     if (record) {
       // One view that is reached by two paths is one buffer, so that passes can tell that its elements are the same.

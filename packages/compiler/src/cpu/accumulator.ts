@@ -46,11 +46,10 @@ export function rounds(fold: Fold): boolean {
 
 export class Accumulator {
   readonly variables: readonly Variable[];
+  readonly #fold: Fold;
 
-  constructor(
-    private readonly fold: Fold,
-    name: string,
-  ) {
+  constructor(fold: Fold, name: string) {
+    this.#fold = fold;
     this.variables = fold.identity.map(({ type }) => variable(type, name));
   }
 
@@ -71,7 +70,7 @@ export class Accumulator {
 
   /** Joins `tuple` on from the right, and gives the new value. */
   add(tuple: Tuple, out: Statement[]): Tuple {
-    const joined = join(this.fold, this.get(out), tuple, out);
+    const joined = join(this.#fold, this.get(out), tuple, out);
     this.set(joined, out);
     return joined;
   }

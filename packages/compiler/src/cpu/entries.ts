@@ -40,8 +40,10 @@ function entry(name: EntryName, fill: (first: Expr, end: Expr, out: Statement[])
 class Partials {
   readonly bytes: number;
   readonly #members: readonly RegionBuffer[];
+  readonly #fold: Fold;
 
-  constructor(private readonly fold: Fold) {
+  constructor(fold: Fold) {
+    this.#fold = fold;
     this.bytes = memberBytes * fold.identity.length;
     this.#members = fold.identity.map(({ type }, k) => {
       if (type === "number" || type === "bigint") throw new Error("The CPU compiler takes machine types only.");
@@ -52,7 +54,7 @@ class Partials {
   get(slot: Expr, out: Statement[]): Tuple {
     return this.#members.map((member, k) => {
       const stored = load(member, slot, out);
-      return this.fold.identity[k].type === "bool" ? ne(stored, u32(0)) : stored;
+      return this.#fold.identity[k].type === "bool" ? ne(stored, u32(0)) : stored;
     });
   }
 
@@ -66,13 +68,15 @@ class Partials {
 export class EntryWriter {
   readonly #pattern: Pattern;
   readonly #partials: Partials | undefined;
+  readonly #kernel: Kernel;
 
   /** The kernel's pattern holds no others. */
   constructor(
-    private readonly kernel: Kernel,
+    kernel: Kernel,
     private readonly order: readonly number[],
     private readonly regions: Regions,
   ) {
+    this.#kernel = kernel;
     this.#pattern = kernel.pattern;
     this.#partials = kernel.pattern.fold && new Partials(kernel.pattern.fold);
   }
@@ -113,7 +117,7 @@ export class EntryWriter {
   #perBlock(name: EntryName, fill: (block: Expr, out: Statement[]) => void): Entry {
     return entry(name, (first, end, out) => {
       count("block", [first, end], out, (block, body) => {
-        if (this.kernel.sites.length > 0)
+        if (this.#kernel.sites.length > 0)
           store(this.regions.fault, i32(faultRecord.block), convert("u32", block), body);
         fill(block, body);
       });
@@ -161,8 +165,9 @@ export class EntryWriter {
     return entry("finish", (_, blocks, out) => {
       const copy = new Rewriter();
       for (const [k, member] of total(blocks, out).entries()) copy.bind(fold.results[k], member);
-      copy.block(this.kernel.epilogue, out);
-      for (const [k, word] of copy.exprs(this.kernel.results).entries()) store(this.regions.results, i32(k), word, out);
+      copy.block(this.#kernel.epilogue, out);
+      for (const [k, word] of copy.exprs(this.#kernel.results).entries())
+        store(this.regions.results, i32(k), word, out);
     });
   }
 }

@@ -66,12 +66,13 @@ export class NestedLowering extends Rewriter {
   readonly #perThread = new Map<Buffer, Buffer>();
   /** The index of the enclosing `threads` pattern, before it is copied. */
   #rank: Expr | undefined;
+  readonly #teamSize: number;
+  readonly #lowering: Lowering;
 
-  constructor(
-    private readonly teamSize: number,
-    private readonly lowering: Lowering,
-  ) {
+  constructor(teamSize: number, lowering: Lowering) {
     super();
+    this.#teamSize = teamSize;
+    this.#lowering = lowering;
   }
 
   /** The ranks' copies are interleaved, so that neighbouring ranks make a vector. */
@@ -79,7 +80,7 @@ export class NestedLowering extends Rewriter {
     if (buffer.kind !== "perThread") return buffer;
     let shared = this.#perThread.get(buffer);
     if (!shared) {
-      shared = { ...buffer, kind: "scratch", length: buffer.length * this.teamSize };
+      shared = { ...buffer, kind: "scratch", length: buffer.length * this.#teamSize };
       this.#perThread.set(buffer, shared);
     }
     return shared;
@@ -91,20 +92,20 @@ export class NestedLowering extends Rewriter {
       countingSort(statement.buffer as Buffer, statement.args, out);
     } else if ("index" in statement && "buffer" in statement && statement.buffer.kind === "perThread") {
       if (!this.#rank) throw new Error("A per-thread buffer is used outside a threads pattern.");
-      super.statement({ ...statement, index: add(mul(statement.index, i32(this.teamSize)), this.#rank) }, out);
+      super.statement({ ...statement, index: add(mul(statement.index, i32(this.#teamSize)), this.#rank) }, out);
     } else super.statement(statement, out);
   }
 
   #nested(source: Pattern, out: Statement[]): void {
     const order = loopOrder(source);
-    const original = withInnerPatterns(source, order[order.length - 1], this.lowering);
+    const original = withInnerPatterns(source, order[order.length - 1], this.#lowering);
     const outerRank = this.#rank;
     if (original.level === "ranks") this.#rank = original.indices[0];
     const pattern = this.pattern(original);
     this.#rank = outerRank;
 
     const box = { begin: pattern.begin, end: pattern.end.map((end, d) => max(end, pattern.begin[d])) };
-    const nest = (): LoopNest => new LoopNest(pattern, order, this.lowering, holdsPatterns(original));
+    const nest = (): LoopNest => new LoopNest(pattern, order, this.#lowering, holdsPatterns(original));
     if (!pattern.fold) {
       nest().emit(box, undefined, out);
       return;

@@ -55,19 +55,20 @@ export class Placement extends Rewriter {
   readonly #exit: Label = { name: "fault" };
   readonly #thread = value("i32", "thread");
   #needsThread = false;
+  readonly #regions: Regions;
+  readonly #vectorBytes: number;
 
-  constructor(
-    private readonly regions: Regions,
-    private readonly vectorBytes: number,
-  ) {
+  constructor(regions: Regions, vectorBytes: number) {
     super();
+    this.#regions = regions;
+    this.#vectorBytes = vectorBytes;
   }
 
   /** The body of an entry, which a fault leaves. */
   entryBody(block: Block): Block {
     const body = this.block(block);
     if (this.#needsThread)
-      body.unshift({ kind: "load", result: this.#thread, buffer: this.regions.thread, index: i32(0) });
+      body.unshift({ kind: "load", result: this.#thread, buffer: this.#regions.thread, index: i32(0) });
     return this.canFault ? [{ kind: "scope", label: this.#exit, body }] : body;
   }
 
@@ -81,7 +82,7 @@ export class Placement extends Rewriter {
     if (!isOwn(buffer)) return buffer;
     let placed = this.#placed.get(buffer);
     if (!placed) {
-      placed = this.regions.reserve(buffer.name, buffer.scalar, buffer.length);
+      placed = this.#regions.reserve(buffer.name, buffer.scalar, buffer.length);
       this.#placed.set(buffer, placed);
     }
     return placed;
@@ -95,12 +96,12 @@ export class Placement extends Rewriter {
     else if (statement.kind === "load" && statement.buffer.kind === "table") {
       const slot = add(this.expr(statement.index), i32(statement.buffer.slot));
       const { type, lanes } = statement.result;
-      this.bind(statement.result, convert(type, load(this.regions.values, slot, out, lanes)));
+      this.bind(statement.result, convert(type, load(this.#regions.values, slot, out, lanes)));
     } else super.statement(statement, out);
   }
 
   #check({ condition, site, details }: Check, out: Statement[]): void {
-    const { fault } = this.regions;
+    const { fault } = this.#regions;
     const report = blockOf((body) => {
       store(fault, i32(faultRecord.site), u32(site.id + 1), body);
       for (const [k, word] of this.exprs(details).entries()) store(fault, i32(faultRecord.details + k), word, body);
@@ -111,7 +112,7 @@ export class Placement extends Rewriter {
   }
 
   #log({ site, details }: Log, out: Statement[]): void {
-    const { logs, fault, slots } = this.regions;
+    const { logs, fault, slots } = this.#regions;
     const taken = value("u32", "record");
     out.push({ kind: "atomic", op: "add", result: taken, buffer: logs, index: i32(0), operands: [u32(1)] });
     const record = blockOf((body) => {
@@ -129,7 +130,7 @@ export class Placement extends Rewriter {
     const { buffer } = allocate;
     if (!isOwn(buffer) || ("uninitialised" in allocate && allocate.uninitialised)) return;
     const bytes = scalarBytes[buffer.scalar];
-    const lanes = bytes < 4 ? 1 : Math.max(1, this.vectorBytes / bytes);
+    const lanes = bytes < 4 ? 1 : Math.max(1, this.#vectorBytes / bytes);
     const zeros = splat(literal(loadedType(buffer.scalar), 0), lanes);
     count("clear", [i32(0), i32(buffer.length), lanes], out, (index, body) => {
       store(this.buffer(buffer), index, zeros, body);

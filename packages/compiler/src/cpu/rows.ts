@@ -33,12 +33,18 @@ function mayInterleave({ body, fold, level }: Pattern): boolean {
 }
 
 export class RowGroups {
+  readonly #groups: LoopNest;
+  readonly #singles: LoopNest;
+
   private constructor(
-    private readonly groups: LoopNest,
-    private readonly singles: LoopNest,
+    groups: LoopNest,
+    singles: LoopNest,
     private readonly down: number,
     readonly tile: readonly number[],
-  ) {}
+  ) {
+    this.#groups = groups;
+    this.#singles = singles;
+  }
 
   /** `singles` runs the pattern as it is, and takes the rows that are left over. See `crossedDimension` for `crossed`. */
   static find(
@@ -68,13 +74,13 @@ export class RowGroups {
   }
 
   get lanes(): number {
-    return this.groups.lanes;
+    return this.#groups.lanes;
   }
 
   emit({ begin, end }: Box, _total: unknown, out: Statement[]): void {
     const { down } = this;
     const stop = add(begin[down], and(sub(end[down], begin[down]), i32(-rowsTogether)));
-    this.groups.emit({ begin, end: end.with(down, stop), rowStep: rowsTogether }, undefined, out);
-    this.singles.emit({ begin: begin.with(down, stop), end }, undefined, out);
+    this.#groups.emit({ begin, end: end.with(down, stop), rowStep: rowsTogether }, undefined, out);
+    this.#singles.emit({ begin: begin.with(down, stop), end }, undefined, out);
   }
 }

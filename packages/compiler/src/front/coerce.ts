@@ -69,12 +69,15 @@ export function toCondition(cx: Context, known: Known): Expr {
 }
 
 class Fixing extends Rewriter {
-  constructor(private readonly cx: Context) {
+  readonly #cx: Context;
+
+  constructor(cx: Context) {
     super();
+    this.#cx = cx;
   }
 
   protected override leaf(expr: Expr): Expr {
-    return expr.kind === "parameter" ? this.cx.recorder.fix(expr) : expr;
+    return expr.kind === "parameter" ? this.#cx.recorder.fix(expr) : expr;
   }
 }
 

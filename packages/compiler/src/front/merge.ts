@@ -65,20 +65,23 @@ export function soleVariable({ forms }: Carrier): Variable | undefined {
 export class Merge {
   /** Where each object was copied to, on each path, so that two copies of one are noticed. */
   readonly #copies = new Map<Changes, Map<LocalObject, ObjectForm>>();
+  readonly #cx: Context;
+  /** Whatever is younger was made on one of the paths. */
+  readonly #born: number;
+  readonly #isLoop: boolean;
 
-  constructor(
-    private readonly cx: Context,
-    /** Whatever is younger was made on one of the paths. */
-    private readonly born: number,
-    private readonly isLoop: boolean,
-  ) {}
+  constructor(cx: Context, born: number, isLoop: boolean) {
+    this.#cx = cx;
+    this.#born = born;
+    this.#isLoop = isLoop;
+  }
 
   plan(samples: readonly Sample[], name: string, depth = 0): Carrier {
     if (depth > maxObjectDepth) {
-      this.cx.refuse(`"${name}" nests objects more than ${maxObjectDepth} deep, or contains itself.`, "Flatten it.");
+      this.#cx.refuse(`"${name}" nests objects more than ${maxObjectDepth} deep, or contains itself.`, "Flatten it.");
     }
     const first = samples[0].value;
-    if (first.kind === "object" && first.born < this.born && samples.every((sample) => sample.value === first)) {
+    if (first.kind === "object" && first.born < this.#born && samples.every((sample) => sample.value === first)) {
       return { forms: new Map([[first, { kind: "fixed", value: first }]]) };
     }
     const families = new Map<unknown, Sample<Plain>[]>();
@@ -157,7 +160,7 @@ export class Merge {
   #read(wire: Wire): Expr {
     if ("fixed" in wire) return wire.fixed;
     const result = value(wire.variable.type, wire.variable.name);
-    this.cx.emit({ kind: "read", result, variable: wire.variable });
+    this.#cx.emit({ kind: "read", result, variable: wire.variable });
     return result;
   }
 
@@ -173,17 +176,17 @@ export class Merge {
       case "primitive":
         return typeof known.value === "string" ? `"${known.value}` : known.value;
       case "object":
-        if (this.cx.precise && known.born < this.born) return known;
+        if (this.#cx.precise && known.born < this.#born) return known;
         return JSON.stringify([known.isArray, known.snapshot === true, known.frozen === true, ...known.cells.keys()]);
       case "indexed":
         // An array that is made anew in each iteration reuses its memory, so the last one's is gone.
-        if (this.isLoop && known.storage.born > this.born && !known.storage.captured) return lost;
+        if (this.#isLoop && known.storage.born > this.#born && !known.storage.captured) return lost;
         return `${known.storage.born} ${known.extents.length} ${known.needsRank === true}`;
       case "function":
-        return (this.isLoop ? known.born : known.scope.born) < this.born ? known : lost;
+        return (this.#isLoop ? known.born : known.scope.born) < this.#born ? known : lost;
       case "method":
       case "text":
-        return known.born < this.born ? known : lost;
+        return known.born < this.#born ? known : lost;
       default:
         return known;
     }
@@ -223,7 +226,7 @@ export class Merge {
   }
 
   #noteCopy(form: ObjectForm, { value: object, changes }: Sample<LocalObject>): void {
-    if (object.born < this.born) object.entangled = true;
+    if (object.born < this.#born) object.entangled = true;
     const copies = this.#copies.get(changes) ?? new Map<LocalObject, ObjectForm>();
     const twin = copies.get(object);
     if (twin && twin !== form) twin.entangled = form.entangled = true;
@@ -233,7 +236,7 @@ export class Merge {
 
   #wire(exprs: readonly Expr[], name: string): Wire {
     const [first] = exprs;
-    const isFixed = first.newest < this.born && exprs.every((expr) => same(expr, first));
+    const isFixed = first.newest < this.#born && exprs.every((expr) => same(expr, first));
     return isFixed ? { fixed: first } : { variable: newVariable(first.type, name) };
   }
 

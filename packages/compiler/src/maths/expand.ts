@@ -76,22 +76,27 @@ function routineFor(name: Op, definition: AnyFunction, type: FloatType, arity: n
 
 /** Suits a routine to a target that never regroups sums, and so has no use for `settle`. */
 class StrictTuner extends Rewriter {
-  constructor(private readonly forVectors: boolean) {
+  readonly #forVectors: boolean;
+
+  constructor(forVectors: boolean) {
     super();
+    this.#forVectors = forVectors;
   }
 
   protected override node(expr: Operation | Call, args: readonly Expr[]): Expr {
     if (expr.kind === "operation" && expr.op === "min" && same(args[1], u32(settleLimit))) return args[0];
     const node = super.node(expr, args);
-    return this.forVectors ? forWholeLanes(node) : node;
+    return this.#forVectors ? forWholeLanes(node) : node;
   }
 }
 
 class Expander extends ChoiceConverter {
   readonly #forVectors: boolean;
+  readonly #options: MathsOptions;
 
-  constructor(private readonly options: MathsOptions) {
+  constructor(options: MathsOptions) {
     super();
+    this.#options = options;
     this.#forVectors = options.target === "wasm" || options.target === "c";
   }
 
@@ -112,14 +117,14 @@ class Expander extends ChoiceConverter {
   }
 
   #tuned(plain: Routine): Routine {
-    if (this.options.target === "webgpu") return plain;
+    if (this.#options.target === "webgpu") return plain;
     const title = `${plain.name}_${this.#forVectors ? "lanes" : "strict"}`;
     return cached(title, () => rewritten(title, plain, new StrictTuner(this.#forVectors)));
   }
 
   #keeps(name: Op, type: FloatType): boolean {
-    if (this.options.target === "webgpu" && name === "rem" && type === "f64") return true;
-    return this.options.keep?.(name, type) ?? false;
+    if (this.#options.target === "webgpu" && name === "rem" && type === "f64") return true;
+    return this.#options.keep?.(name, type) ?? false;
   }
 }
 

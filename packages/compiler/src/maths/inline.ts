@@ -36,24 +36,26 @@ export function instantiate(routine: Routine, args: readonly Expr[], out: Statem
 }
 
 class Inliner extends Placer {
-  constructor(
-    private readonly wanted: (routine: Routine) => boolean,
-    private readonly flattened = new Map<Routine, Routine>(),
-  ) {
+  readonly #wanted: (routine: Routine) => boolean;
+  readonly #flattened: Map<Routine, Routine>;
+
+  constructor(wanted: (routine: Routine) => boolean, flattened = new Map<Routine, Routine>()) {
     super();
+    this.#wanted = wanted;
+    this.#flattened = flattened;
   }
 
   protected expand(node: Expr, out: Statement[]): Expr {
     if (node.kind !== "call" || typeof node.callee === "string" || node.lanes > 1) return node;
-    return this.wanted(node.callee) ? instantiate(this.#flatten(node.callee), node.args, out) : node;
+    return this.#wanted(node.callee) ? instantiate(this.#flatten(node.callee), node.args, out) : node;
   }
 
   #flatten(routine: Routine): Routine {
-    let flat = this.flattened.get(routine);
+    let flat = this.#flattened.get(routine);
     if (!flat) {
-      const { block, tail } = new Inliner(this.wanted, this.flattened).run(routine.body, [routine.result]);
+      const { block, tail } = new Inliner(this.#wanted, this.#flattened).run(routine.body, [routine.result]);
       flat = { ...routine, body: block, result: tail[0] };
-      this.flattened.set(routine, flat);
+      this.#flattened.set(routine, flat);
     }
     return flat;
   }

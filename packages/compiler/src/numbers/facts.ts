@@ -13,17 +13,24 @@ const mostConditions = 32;
 export class Facts {
   readonly found = new Map<Expr, Range>();
   #budget = mostConditions;
+  readonly #kinds: Kinds;
+  readonly #rangeBefore: RangeOf;
+  /** The condition that a bool read from a variable stands for. */
+  readonly #meanings: ReadonlyMap<Expr, Expr>;
 
   constructor(
     private readonly is: Intervals,
-    private readonly kinds: Kinds,
-    private readonly rangeBefore: RangeOf,
-    /** The condition that a bool read from a variable stands for. */
-    private readonly meanings: ReadonlyMap<Expr, Expr>,
-  ) {}
+    kinds: Kinds,
+    rangeBefore: RangeOf,
+    meanings: ReadonlyMap<Expr, Expr>,
+  ) {
+    this.#kinds = kinds;
+    this.#rangeBefore = rangeBefore;
+    this.#meanings = meanings;
+  }
 
   assume(condition: Expr, truth: boolean): this {
-    const test = this.meanings.get(condition) ?? condition;
+    const test = this.#meanings.get(condition) ?? condition;
     if (test.kind !== "operation" || this.#budget-- <= 0) return this;
     const [a, b] = test.args;
     if (test.op === "not") this.assume(a, !truth);
@@ -34,7 +41,7 @@ export class Facts {
   }
 
   narrow(expr: Expr, to: Range, depth = 0): this {
-    if (expr.kind === "constant" || this.kinds.isReal(expr)) return this;
+    if (expr.kind === "constant" || this.#kinds.isReal(expr)) return this;
     const { is } = this;
     const before = this.#range(expr);
     const after = is.intersect(before, to);
@@ -60,11 +67,11 @@ export class Facts {
   }
 
   #range(expr: Expr): Range {
-    return this.found.get(expr) ?? this.rangeBefore(expr);
+    return this.found.get(expr) ?? this.#rangeBefore(expr);
   }
 
   #compare(op: Op, a: Expr, b: Expr, truth: boolean): void {
-    const [realA, realB] = [this.kinds.isReal(a), this.kinds.isReal(b)];
+    const [realA, realB] = [this.#kinds.isReal(a), this.#kinds.isReal(b)];
     if (realA && realB) return;
     if (op === "lt" || op === "le") {
       if (truth) this.#order(a, b, op === "lt", true);
@@ -82,7 +89,7 @@ export class Facts {
   #order(a: Expr, b: Expr, strict: boolean, sure: boolean): void {
     const { is } = this;
     const { limits, anything } = is;
-    const mixed = this.kinds.isReal(a) || this.kinds.isReal(b);
+    const mixed = this.#kinds.isReal(a) || this.#kinds.isReal(b);
     // A whole is rounded on its way into a comparison with a real.
     const [left, right] = [a, b].map((side) => (mixed ? is.pad(this.#range(side), realSlack) : this.#range(side)));
     const gapAt = (end: number): number => (strict && !mixed && (a.type !== "bigint" || end < maxSafe) ? 1 : 0);
@@ -102,7 +109,7 @@ export class Facts {
 
   /** Shaves a single value off either end. */
   #differs(expr: Expr, other: Range, nan: boolean): void {
-    if (other.low !== other.high || other.nan || expr.type === "bool" || this.kinds.isReal(expr)) return;
+    if (other.low !== other.high || other.nan || expr.type === "bool" || this.#kinds.isReal(expr)) return;
     const { limits } = this.is;
     const range = this.#range(expr);
     const low = limits.apply(Formula.Past, range.low, other.low);

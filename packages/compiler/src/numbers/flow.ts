@@ -67,12 +67,16 @@ export class Flow {
   #loop: LoopNest | undefined;
   #loopBody: Block | undefined;
   #reads = 0;
+  readonly #kinds: Kinds;
+  readonly #guesses: Guesses;
 
   constructor(
     private readonly is: Intervals,
-    private readonly kinds: Kinds,
-    private readonly guesses: Guesses,
+    kinds: Kinds,
+    guesses: Guesses,
   ) {
+    this.#kinds = kinds;
+    this.#guesses = guesses;
     this.ranges = new Ranges(is, kinds);
   }
 
@@ -115,7 +119,7 @@ export class Flow {
         if (this.#tracks(s.result)) this.#read(s.variable, s.result);
         break;
       case "assign":
-        if (s.variable.type !== "bool" && !this.kinds.holdsReals(s.variable)) this.#write(s.variable, s.value, always);
+        if (s.variable.type !== "bool" && !this.#kinds.holdsReals(s.variable)) this.#write(s.variable, s.value, always);
         break;
       case "allocate":
         if (this.#isCell(s.buffer)) this.#write(s.buffer, number(0), false);
@@ -158,11 +162,11 @@ export class Flow {
   }
 
   #tracks(value: Expr): boolean {
-    return value.type !== "bool" && !this.kinds.isReal(value);
+    return value.type !== "bool" && !this.#kinds.isReal(value);
   }
 
   #isCell(buffer: Buffer): boolean {
-    return holdsAnyNumber(buffer) && !this.kinds.holdsReals(buffer);
+    return holdsAnyNumber(buffer) && !this.#kinds.holdsReals(buffer);
   }
 
   #cell(key: CellKey): Cell {
@@ -184,7 +188,7 @@ export class Flow {
   #assumed(key: CellKey): Range {
     const cell = this.#cell(key);
     if (!cell.assumed) {
-      const range = this.is.merge(this.#written(cell), this.guesses.get(key)) ?? this.is.between(0, 0);
+      const range = this.is.merge(this.#written(cell), this.#guesses.get(key)) ?? this.is.between(0, 0);
       cell.assumed = { ...range, nonZero: false };
       cell.order = ++this.#reads;
     }
@@ -233,13 +237,13 @@ export class Flow {
   #for(loop: For): void {
     const { ranges, is } = this;
     const { limits } = is;
-    if (this.kinds.isReal(loop.index)) {
+    if (this.#kinds.isReal(loop.index)) {
       this.#repeat(undefined, loop.body, () => this.block(loop.body));
       return;
     }
     // Reasons about a loop that counts down as its mirror image.
     const mirror = (range: Range): Range => (loop.step > 0 ? range : is.negate(range));
-    const [begin, limit] = [convert("number", loop.begin), limitOf(loop, this.kinds)];
+    const [begin, limit] = [convert("number", loop.begin), limitOf(loop, this.#kinds)];
     const [from, to] = [mirror(ranges.of(begin)), mirror(ranges.of(limit))];
     const stride = Math.abs(loop.step);
     const farthest = limits.plus(from.high, mostTrips * stride);
@@ -269,7 +273,7 @@ export class Flow {
     const { limits } = is;
     const size = ranges.of(extent);
     const valid: Range = { low: limits.of(0), high: limits.plus(size.high, -1), nan: false };
-    const range = this.kinds.isReal(index) ? is.anything : ranges.of(index);
+    const range = this.#kinds.isReal(index) ? is.anything : ranges.of(index);
     const known = !range.nan && limits.couldProve(valid.low, range.low) && limits.couldProve(range.high, valid.high);
     ranges.define(result, known ? range : is.intersect(range, valid));
     if (!known) ranges.learn(ranges.facts().narrow(index, valid));

@@ -20,12 +20,13 @@ type Seen = Map<Expr, { readonly region: Region; readonly change: Change | undef
 export class Growth {
   readonly #is: Intervals;
   readonly #changes = new Map<Cell, Change[]>();
+  readonly #ranges: Ranges;
+  /** The cell that each value was read from. */
+  readonly #origins: ReadonlyMap<Expr, Cell>;
 
-  constructor(
-    private readonly ranges: Ranges,
-    /** The cell that each value was read from. */
-    private readonly origins: ReadonlyMap<Expr, Cell>,
-  ) {
+  constructor(ranges: Ranges, origins: ReadonlyMap<Expr, Cell>) {
+    this.#ranges = ranges;
+    this.#origins = origins;
     this.#is = ranges.is;
   }
 
@@ -109,14 +110,14 @@ export class Growth {
 
   /** Undefined where the value does not come from the cell by adding. */
   #relative(expr: Expr, region: Region, cell: Cell, seen: Seen, depth: number): Change | undefined {
-    const origin = this.origins.get(expr);
+    const origin = this.#origins.get(expr);
     if (origin === cell) return { step: this.#is.between(0, 0) };
     if (depth > longestChain || expr.type === "i32") return undefined;
     // What a read stands for does not depend on where it is used; the ranges in an operation do.
     const known = seen.get(expr);
     if (known && (origin || !known.change || encloses(known.region, region))) return known.change;
     seen.set(expr, { region, change: undefined });
-    const rangeOf = (operand: Expr): Range => this.ranges.at(region, operand);
+    const rangeOf = (operand: Expr): Range => this.#ranges.at(region, operand);
     const inner = (operand: Expr): Change | undefined => this.#relative(operand, region, cell, seen, depth + 1);
     let change: Change | undefined;
     if (origin && origin.order > cell.order) {

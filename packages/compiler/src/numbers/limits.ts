@@ -91,12 +91,15 @@ export class Limits {
   readonly #slotGuards: Comparison[] = [];
   readonly #guards = new Map<number, Comparison>();
   #count = 0;
+  readonly #history: History;
 
   constructor(
     readonly values: Float64Array,
     readonly assume: Assumption,
-    private readonly history: History = new Map(),
-  ) {}
+    history: History = new Map(),
+  ) {
+    this.#history = history;
+  }
 
   get guards(): Comparison[] {
     return [...this.#slotGuards, ...this.#guards.values()];
@@ -123,9 +126,9 @@ export class Limits {
     if (limit) return limit;
     const value = this.values[slot];
     let [from, to] = [least, most];
-    const [earlierLow, earlierHigh] = this.history.get(slot) ?? [value, value];
+    const [earlierLow, earlierHigh] = this.#history.get(slot) ?? [value, value];
     const seen = [Math.min(earlierLow, value), Math.max(earlierHigh, value)] as const;
-    this.history.set(slot, seen);
+    this.#history.set(slot, seen);
     // Classes that only ever widen need a variant for each widening, not for each combination.
     const [low, high] = this.assume === "little" ? seen : [value, value];
     if (least < 0 && low >= -(2 ** 31) && high < 2 ** 31) {

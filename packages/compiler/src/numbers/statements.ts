@@ -20,14 +20,23 @@ export class Statements {
   /** The check that each bound became, and where each index and extent was last checked. */
   readonly #checks = new Map<Bound, Statement>();
   readonly #checked = new Map<string, Region>();
+  readonly #flow: Flow;
+  readonly #reports: Reports;
+  readonly #unchecked: boolean;
+  readonly #hasLanes: boolean;
 
   constructor(
-    private readonly flow: Flow,
+    flow: Flow,
     private readonly all: Expressions,
-    private readonly reports: Reports,
-    private readonly unchecked: boolean,
-    private readonly hasLanes: boolean,
-  ) {}
+    reports: Reports,
+    unchecked: boolean,
+    hasLanes: boolean,
+  ) {
+    this.#flow = flow;
+    this.#reports = reports;
+    this.#unchecked = unchecked;
+    this.#hasLanes = hasLanes;
+  }
 
   block(block: Block): Statement[] {
     const out: Statement[] = [];
@@ -40,7 +49,7 @@ export class Statements {
   }
 
   #enter(place: Statement | Fold | Fold["join"]): void {
-    this.all.ranges.region = this.flow.regions.get(place) as Region;
+    this.all.ranges.region = this.#flow.regions.get(place) as Region;
   }
 
   #define(old: Value, type: MachineType): Value {
@@ -114,10 +123,11 @@ export class Statements {
         this.#bound(s, out);
         break;
       case "check":
-        if (!this.unchecked || s.site.kind !== "bounds") this.#check(this.#proves(s.condition), s.site, s.details, out);
+        if (!this.#unchecked || s.site.kind !== "bounds")
+          this.#check(this.#proves(s.condition), s.site, s.details, out);
         break;
       case "log":
-        out.push({ ...s, ...this.reports.report(s.site, s.details) });
+        out.push({ ...s, ...this.#reports.report(s.site, s.details) });
         break;
       case "pattern":
         this.#nested(s, out);
@@ -158,7 +168,7 @@ export class Statements {
 
   #check(condition: Expr, site: ReportSite, details: readonly Expr[], out: Statement[]): Statement | undefined {
     if (condition.kind === "constant" && condition.value) return undefined;
-    const check: Statement = { kind: "check", condition, ...this.reports.report(site, details) };
+    const check: Statement = { kind: "check", condition, ...this.#reports.report(site, details) };
     out.push(check);
     return check;
   }
@@ -168,7 +178,7 @@ export class Statements {
     const { is, ranges } = all;
     const { valid, index } = all.wholes.index(bound.index, all.natural(bound.extent));
     all.bind(bound.result, index);
-    if (this.unchecked) return;
+    if (this.#unchecked) return;
     const range = all.range(bound.index);
     const last = is.limits.plus(all.range(bound.extent).low, -1);
     if (!all.kinds.isReal(bound.index) && !range.nan && is.hopeInside(range, is.limits.of(0), last)) return;
@@ -182,7 +192,7 @@ export class Statements {
   #cellType(key: CellKey, source: Variable["type"], real: boolean): MachineType {
     if (source === "bigint") return "i64";
     if (source !== "number") return source;
-    return real ? this.all.precision : this.all.is.typeFor(this.flow.rangeOfCell(key));
+    return real ? this.all.precision : this.all.is.typeFor(this.#flow.rangeOfCell(key));
   }
 
   #variable(old: Variable): Variable {
@@ -200,7 +210,9 @@ export class Statements {
       const { all } = this;
       buffer = "narrow" in old ? { ...old, narrow: undefined } : old;
       if (old.kind === "table" || old.kind === "constant" || holdsAnyNumber(old)) {
-        let scalar: Scalar = all.kinds.holdsReals(old) ? all.precision : all.is.typeFor(this.flow.rangeOfElements(old));
+        let scalar: Scalar = all.kinds.holdsReals(old)
+          ? all.precision
+          : all.is.typeFor(this.#flow.rangeOfElements(old));
         // Launch values and constant data are plain numbers.
         if (scalar === "i64" && old.kind !== "local") scalar = "f64";
         buffer = { ...buffer, scalar, pitch: scalarBytes[scalar] };
@@ -221,7 +233,7 @@ export class Statements {
 
   #for(loop: For, out: Statement[]): void {
     const { all } = this;
-    const mostTrips = this.flow.trips.get(loop);
+    const mostTrips = this.#flow.trips.get(loop);
     const checksBefore = this.#checks.size;
     const lowered = lowerFor(loop, mostTrips, all, () => this.block(loop.body));
     if (!mostTrips || this.#checks.size === checksBefore) {
@@ -229,7 +241,7 @@ export class Statements {
       return;
     }
     // Either version will do for an empty loop, so the corners may be worked out as though it ran.
-    all.ranges.region = this.flow.entries.get(loop) as Region;
+    all.ranges.region = this.#flow.entries.get(loop) as Region;
     const [begin, limit] = [convert("number", loop.begin), limitOf(loop, all.kinds)];
     const step = number(loop.step);
     const last =
@@ -241,7 +253,7 @@ export class Statements {
       { bodies: [loop.body], varying: [], axes: [axis], lowered, results: [] },
       this.#checks,
       all,
-      this.hasLanes,
+      this.#hasLanes,
       out,
     );
   }
@@ -255,7 +267,7 @@ export class Statements {
       out.push(lowered);
       return;
     }
-    all.ranges.region = this.flow.entries.get(pattern) as Region;
+    all.ranges.region = this.#flow.entries.get(pattern) as Region;
     const loop = {
       bodies: fold?.scan ? [pattern.body, fold.scan.write] : [pattern.body],
       varying: fold?.scan ? [...fold.scan.before, ...fold.scan.through] : [],
@@ -263,7 +275,7 @@ export class Statements {
       lowered: [lowered],
       results: lowered.fold?.results ?? [],
     };
-    version(loop, this.#checks, all, this.hasLanes, out).forEach((result, k) => {
+    version(loop, this.#checks, all, this.#hasLanes, out).forEach((result, k) => {
       all.bind((fold as Fold).results[k], result);
     });
   }
@@ -276,12 +288,14 @@ export class Statements {
     const [begin, end] = [pattern.begin, pattern.end].map((bounds) => bounds.map((bound) => all.natural(bound)));
     const types =
       fold?.join.left.map((left) =>
-        this.flow.longSums.has(left) ? "i64" : this.#cellType(left, left.type, all.kinds.isReal(left)),
+        this.#flow.longSums.has(left) ? "i64" : this.#cellType(left, left.type, all.kinds.isReal(left)),
       ) ?? [];
     const hold = (values: readonly Expr[]): Expr[] =>
       values.map((source, k) => all.held(source, types[k], all.kinds.isReal((fold as Fold).join.left[k])));
     const define = (values: readonly Value[]): Value[] => values.map((old, k) => this.#define(old, types[k]));
-    const identity = hold(fold?.identity.map((start, k) => this.flow.identities.get(fold.join.left[k]) ?? start) ?? []);
+    const identity = hold(
+      fold?.identity.map((start, k) => this.#flow.identities.get(fold.join.left[k]) ?? start) ?? [],
+    );
     const indices = pattern.indices.map((index) => this.#define(index, "i32"));
     const body = this.block(pattern.body);
     if (!fold) return { ...pattern, indices, begin, end, body };

@@ -30,15 +30,19 @@ export function spelledOut(expr: Operation): Expr | undefined {
 }
 
 export class Transfer {
+  readonly #kinds: Kinds;
+
   constructor(
     private readonly is: Intervals,
-    private readonly kinds: Kinds,
-  ) {}
+    kinds: Kinds,
+  ) {
+    this.#kinds = kinds;
+  }
 
   /** For all but `select`, which needs to know what its condition implies. */
   result(expr: Operation, rangeOf: RangeOf): Range {
     if (expr.type === "bigint") return this.#bigint(expr, rangeOf);
-    if (this.kinds.isReal(expr)) return this.#real(expr, rangeOf);
+    if (this.#kinds.isReal(expr)) return this.#real(expr, rangeOf);
     if (expr.type === "number") return this.#whole(expr, rangeOf);
     if (!isInteger(expr.type)) return this.is.between(0, 1);
     const exact = expr.op === "convert" ? this.#truncated(expr.args[0], rangeOf) : this.#shared(expr, rangeOf);
@@ -98,8 +102,8 @@ export class Transfer {
 
   #rounded({ op, args: [a] }: Operation, rangeOf: RangeOf): Range {
     const { is } = this;
-    if (!this.kinds.isReal(a)) return rangeOf(a);
-    const ratio = op === "round" ? undefined : this.kinds.wholeRatio(a);
+    if (!this.#kinds.isReal(a)) return rangeOf(a);
+    const ratio = op === "round" ? undefined : this.#kinds.wholeRatio(a);
     let exact = ratio ? is.anything : rangeOf(a);
     if (ratio && is.excludesZero(rangeOf(ratio[1]))) exact = this.#quotient(rangeOf(ratio[0]), rangeOf(ratio[1]));
     const rounded =
@@ -122,9 +126,9 @@ export class Transfer {
   /** The value that ToInt32 goes on to wrap. */
   #truncated(expr: Expr, rangeOf: RangeOf): Range {
     const { is } = this;
-    const ratio = this.kinds.wholeRatio(expr);
+    const ratio = this.#kinds.wholeRatio(expr);
     let range = ratio ? this.#quotient(rangeOf(ratio[0]), rangeOf(ratio[1])) : rangeOf(expr);
-    if (this.kinds.isReal(expr)) range = is.trunc(range);
+    if (this.#kinds.isReal(expr)) range = is.trunc(range);
     return range.nan || ratio ? { ...is.withZero(range), nan: false } : range;
   }
 
@@ -198,7 +202,7 @@ export class Transfer {
     const b = args[1] && rangeOf(args[1]);
     switch (op) {
       case "convert":
-        return { ...(this.kinds.isReal(args[0]) ? is.trunc(a) : a), nan: false };
+        return { ...(this.#kinds.isReal(args[0]) ? is.trunc(a) : a), nan: false };
       case "min":
       case "max":
         return this.#shared(expr, rangeOf) as Range;

@@ -24,11 +24,13 @@ class Dependences {
   readonly #known = new Map<Expr, Dependence>();
   readonly #seen = new Set<Expr>();
   readonly #mentioning = new Set<Expr>();
+  readonly #indices: readonly Value[];
+  readonly #definedInside: ReadonlySet<Expr>;
 
-  constructor(
-    private readonly indices: readonly Value[],
-    private readonly definedInside: ReadonlySet<Expr>,
-  ) {}
+  constructor(indices: readonly Value[], definedInside: ReadonlySet<Expr>) {
+    this.#indices = indices;
+    this.#definedInside = definedInside;
+  }
 
   of(root: Expr): Dependence {
     forEachExpr([root], (expr) => this.#known.set(expr, this.#derive(expr)), this.#seen);
@@ -42,11 +44,11 @@ class Dependences {
 
   #derive(expr: Expr): Dependence {
     const args = argsOf(expr);
-    const isIndex = expr.kind === "value" && this.indices.includes(expr);
+    const isIndex = expr.kind === "value" && this.#indices.includes(expr);
     if (isIndex || args.some((arg) => this.#mentioning.has(arg))) this.#mentioning.add(expr);
     if (isIndex) return [expr];
     const parts = args.map((arg) => this.#known.get(arg));
-    if (this.definedInside.has(expr) || parts.includes(undefined)) return undefined;
+    if (this.#definedInside.has(expr) || parts.includes(undefined)) return undefined;
     const all = (parts as (readonly Value[])[]).flat();
     const distinct = [...new Set(all)];
     if (all.length === 0) return distinct;
@@ -72,12 +74,15 @@ function unprotectedBounds(block: Block, dependences: Dependences, found: Bound[
 }
 
 class WithoutChecks extends Rewriter {
-  constructor(private readonly dropped: ReadonlySet<Statement>) {
+  readonly #dropped: ReadonlySet<Statement>;
+
+  constructor(dropped: ReadonlySet<Statement>) {
     super();
+    this.#dropped = dropped;
   }
 
   override statement(statement: Statement, out: Statement[]): void {
-    if (!this.dropped.has(statement)) super.statement(statement, out);
+    if (!this.#dropped.has(statement)) super.statement(statement, out);
   }
 }
 

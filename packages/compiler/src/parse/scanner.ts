@@ -40,8 +40,10 @@ export function withoutEscapes(text: string): string {
 export class Scanner {
   token: Token;
   lastEnd = 0;
+  readonly #source: string;
 
-  constructor(private readonly source: string) {
+  constructor(source: string) {
+    this.#source = source;
     this.token = this.#scan(0);
   }
 
@@ -63,7 +65,7 @@ export class Scanner {
 
   match(sticky: RegExp, position: number): RegExpExecArray {
     sticky.lastIndex = position;
-    return sticky.exec(this.source) ?? this.fail();
+    return sticky.exec(this.#source) ?? this.fail();
   }
 
   at(text: string): boolean {
@@ -104,7 +106,7 @@ export class Scanner {
     const start = position + skipped.length;
     for (const [kind, pattern] of patterns) {
       pattern.lastIndex = start;
-      const text = pattern.exec(this.source)?.[0];
+      const text = pattern.exec(this.#source)?.[0];
       if (text === undefined) continue;
       return { kind, text, start, end: start + text.length, startsLine: /[\n\r\u2028\u2029]/.test(skipped) };
     }

@@ -56,11 +56,11 @@ function sizeOf(block: Block, guess: number): number {
 }
 
 class Unroller extends ConstantFolder {
-  constructor(
-    private readonly budget: { left: number },
-    outer?: Unroller,
-  ) {
+  readonly #budget: { left: number };
+
+  constructor(budget: { left: number }, outer?: Unroller) {
     super(outer);
+    this.#budget = budget;
   }
 
   protected override rewrite(statement: Statement, out: Statement[]): void {
@@ -70,13 +70,13 @@ class Unroller extends ConstantFolder {
   #unrolls(loop: For, out: Statement[]): boolean {
     const trips = this.trips(loop);
     if (trips === undefined || trips > mostTrips || !indexesRegisters(loop)) return false;
-    if (trips * sizeOf(loop.body, Math.ceil(trips / 2)) > Math.min(nestBudget, this.budget.left)) return false;
-    this.budget.left -= trips * loop.body.length;
+    if (trips * sizeOf(loop.body, Math.ceil(trips / 2)) > Math.min(nestBudget, this.#budget.left)) return false;
+    this.#budget.left -= trips * loop.body.length;
     const first = (this.expr(loop.begin) as Constant).value as number;
     const label = { name: loop.label.name };
     const body: Statement[] = [];
     for (let trip = 0; trip < trips; trip++) {
-      new Unroller(this.budget, this)
+      new Unroller(this.#budget, this)
         .bind(loop.index, i32(first + trip * loop.step))
         .bindLabel(loop.label, label)
         .block(loop.body, body);

@@ -19,12 +19,14 @@ export class Crew {
   /** Set once workers have failed to start. They are not tried again. */
   isBroken = false;
   #workers: Workers | undefined;
+  readonly #platform: Platform;
 
   constructor(
-    private readonly platform: Platform,
+    platform: Platform,
     private readonly threads: number,
     private readonly pinned: boolean,
   ) {
+    this.#platform = platform;
     this.spinMilliseconds = threads > platform.cores ? 0 : usualSpinMilliseconds;
   }
 
@@ -36,7 +38,7 @@ export class Crew {
     const common = { mailbox: mailbox.buffer, threads, memory, memory64, spinMilliseconds, pinned };
     const setups = Array.from({ length: threads - 1 }, (_, k) => ({ ...common, thread: k + 1 }));
     try {
-      this.#workers = this.platform.start(setups, {
+      this.#workers = this.#platform.start(setups, {
         failed: (reason) => this.#giveUp(reason),
         died: () => void this.stop(),
       });
@@ -57,11 +59,11 @@ export class Crew {
   /** Waits for the claims that workers hold. */
   finish(mailbox: Mailbox): void {
     let deadline = 0;
-    while (this.spinMilliseconds > 0 || !this.platform.canSleep) {
+    while (this.spinMilliseconds > 0 || !this.#platform.canSleep) {
       for (let spin = 0; spin < 256; spin++) if (mailbox.isDone()) return;
       tick();
       deadline ||= clock.now + this.spinMilliseconds;
-      if (clock.now >= deadline && this.platform.canSleep) break;
+      if (clock.now >= deadline && this.#platform.canSleep) break;
     }
     for (mailbox.sleep(probeMilliseconds); !mailbox.isDone(); mailbox.sleep(probeMilliseconds)) {
       if (!mailbox.isAbandoned((id) => this.#workers?.hasStopped(id) ?? false)) continue;

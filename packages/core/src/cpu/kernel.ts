@@ -36,15 +36,21 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
   #launches = 0;
   #results: Uint32Array | undefined;
   #resultsWorkspace = 0;
+  readonly #kernel: Pick<Kernel, "valueCount" | "viewCount" | "unchecked">;
+  readonly #build: CpuBuild;
+  readonly #memory: LaunchMemory;
 
   constructor(
-    private readonly kernel: Pick<Kernel, "valueCount" | "viewCount" | "unchecked">,
+    kernel: Pick<Kernel, "valueCount" | "viewCount" | "unchecked">,
     readonly program: CpuProgram,
-    private readonly build: CpuBuild,
+    build: CpuBuild,
     readonly code: KernelCode,
     private readonly pool: Pool,
-    private readonly memory: LaunchMemory,
+    memory: LaunchMemory,
   ) {
+    this.#kernel = kernel;
+    this.#build = build;
+    this.#memory = memory;
     this.#pointTime = program.split.cost * costTime;
     this.#work = { code, argumentsAddress: 0, blockTime: 0.5, blocksPerCall: 1, blocksPerChunk: 0, dynamic: false };
     if (build.constants?.length) {
@@ -61,8 +67,8 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
     const args = this.#fill(launch);
     const blocks = planBlocks(program.split, args);
     if (program.partialBytes > 0) {
-      this.memory.partials.reserve(program.partialBytes * (blocks + 1));
-      args[program.slots.partials] = this.memory.partials.address;
+      this.#memory.partials.reserve(program.partialBytes * (blocks + 1));
+      args[program.slots.partials] = this.#memory.partials.address;
     }
     let blockPoints = 1 / Math.max(1, blocks);
     for (let d = 0; d < program.split.order.length; d++) blockPoints *= args[2 * d + 1] - args[2 * d];
@@ -90,7 +96,7 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
   /** The arguments that do not depend on who runs the launch. */
   writeArguments(args: Float64Array, { values, views }: Launch<HostBlock>): void {
     const { slots } = this.program;
-    const { valueCount, viewCount } = this.kernel;
+    const { valueCount, viewCount } = this.#kernel;
     for (let slot = 0; slot < valueCount; slot++) args[slot] = values[slot];
     for (let k = 0; k < viewCount; k++) args[slots.views + k] = views[k].allocation.block.address + views[k].byteOffset;
     if (this.#constants) args[slots.constants] = this.#constants.address;
@@ -99,11 +105,11 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
   #fill(launch: Launch<HostBlock>): Float64Array {
     const { slots, workspaceBytes, canLog } = this.program;
     this.pool.reserve(workspaceBytes);
-    const args = this.memory.values(slots.count);
-    this.#work.argumentsAddress = this.memory.arguments.address;
+    const args = this.#memory.values(slots.count);
+    this.#work.argumentsAddress = this.#memory.arguments.address;
     this.writeArguments(args, launch);
     if (canLog) {
-      args[slots.logs] = this.memory.reserveLogs();
+      args[slots.logs] = this.#memory.reserveLogs();
       args[slots.logCapacity] = logCapacity;
     }
     return args;
@@ -132,7 +138,7 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
 
   #report(launch: Launch<HostBlock>, passed: boolean, failure: unknown): void {
     const fault = passed ? undefined : this.pool.takeFault();
-    if (this.program.canLog) this.memory.printLogs(launch.label, () => launch.reporter());
+    if (this.program.canLog) this.#memory.printLogs(launch.label, () => launch.reporter());
     if (passed) return;
     if (failure !== undefined || !fault) throw this.explainFailure(launch.label, failure);
     throw launch.reporter().fault(fault[faultRecord.site] - 1, fault.subarray(faultRecord.details, faultRecord.words));
@@ -142,7 +148,7 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
     if (cause instanceof GranumError) return cause;
     const reason = cause instanceof ThreadFailure ? cause.message : String(cause);
     const details = { kernel: label, cause };
-    if (this.kernel.unchecked && reason.startsWith("RuntimeError")) {
+    if (this.#kernel.unchecked && reason.startsWith("RuntimeError")) {
       const problem = `Kernel "${label}" reached outside HostSpace (${reason}).`;
       return new GranumError("bounds", `${problem} Drop "unchecked" to find the index at fault.`, details);
     }
@@ -151,13 +157,13 @@ export class CpuKernel implements CompiledKernel<HostBlock> {
   }
 
   explain(): { notes: readonly string[]; code: string } {
-    return { notes: this.program.notes, code: this.build.print() };
+    return { notes: this.program.notes, code: this.#build.print() };
   }
 
   dispose(): void {
     if (this.#constants) hostMemory.free(this.#constants);
     this.#constants = undefined;
     this.#work.code.dispose();
-    this.build.dispose?.();
+    this.#build.dispose?.();
   }
 }

@@ -42,20 +42,25 @@ export class Monitor implements Observer {
   readonly probing = false;
   readonly #shadows = new WeakMap<Lease, Shadow>();
   #candidate = new DataView(new ArrayBuffer(8));
+  readonly #space: Space;
+  readonly #readOnly: ReadonlySet<Lease>;
 
   /** `readOnly` holds what the kernel never writes, where no race can be. */
   constructor(
-    private readonly space: Space,
+    space: Space,
     private readonly strands: Strands,
-    private readonly readOnly: ReadonlySet<Lease>,
+    readOnly: ReadonlySet<Lease>,
     readonly stopsAtNaN: boolean,
-  ) {}
+  ) {
+    this.#space = space;
+    this.#readOnly = readOnly;
+  }
 
   touch(window: Window, at: number, kind: Touch, value?: unknown): DataView {
     const { lease, block } = window.allocation;
-    if (lease.ready !== this.space.memory) checkReachable(window, this.space);
+    if (lease.ready !== this.#space.memory) checkReachable(window, this.#space);
     const { data } = block as DebugBlock;
-    if (this.readOnly.has(lease)) return data;
+    if (this.#readOnly.has(lease)) return data;
     if (this.stopsAtNaN && containsNaN(value)) {
       const problem = `gets NaN at ${show(indexAt(lease.shape, at))}, from ${this.strands.describe(this.strands.running) || "the total"}.`;
       throw viewError("numeric", window, `${problem} Look for 0 / 0, Infinity - Infinity, or a NaN in the input.`);

@@ -51,12 +51,14 @@ export class Runner {
   readonly strands = new Strands();
   /** Seeded, so that a failure comes again on the next run. */
   #random = 0x2545f491;
+  readonly #stopsAtNaN: boolean;
+  readonly #unsigned: boolean;
 
   /** `unsigned` says whether the bigints that the kernel folds are u64. */
-  constructor(
-    private readonly stopsAtNaN: boolean,
-    private readonly unsigned: boolean,
-  ) {}
+  constructor(stopsAtNaN: boolean, unsigned: boolean) {
+    this.#stopsAtNaN = stopsAtNaN;
+    this.#unsigned = unsigned;
+  }
 
   forEach(range: Range, noun: string, body: Body): void {
     const loop = this.strands.open(range, noun);
@@ -66,7 +68,7 @@ export class Runner {
 
   /** `sample` is a result of the right shape, for an empty range. */
   reduce(range: Range, noun: string, body: Body, reducer: ReducerShape | undefined, sample?: Value): Value {
-    const folder = folderOf(reducer, this.unsigned);
+    const folder = folderOf(reducer, this.#unsigned);
     if (sizeOf(range.extents) === 0) return this.#identity(folder, range, body, reducer, sample);
     const loop = this.strands.open(range, noun);
     const block: Value[] = [];
@@ -82,7 +84,7 @@ export class Runner {
   }
 
   scan(range: Range, noun: string, body: Body, write: Write, reducer: ReducerShape | undefined, sample?: Value): Value {
-    const folder = folderOf(reducer, this.unsigned);
+    const folder = folderOf(reducer, this.#unsigned);
     const [begin] = range.begin;
     if (range.extents[0] === 0) return this.#identity(folder, range, body, reducer, sample);
     const loop = this.strands.open(range, noun);
@@ -101,7 +103,7 @@ export class Runner {
 
   #contribution(folder: Folder, body: Body, place: Place): Value {
     const value = call(body, place);
-    if (this.stopsAtNaN && containsNaN(value)) {
+    if (this.#stopsAtNaN && containsNaN(value)) {
       const problem = `The value from ${this.strands.describe(this.strands.running)} is NaN.`;
       throw new GranumError("numeric", `${problem} Look for 0 / 0, Infinity - Infinity, or a NaN in the input.`);
     }

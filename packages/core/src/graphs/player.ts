@@ -58,11 +58,10 @@ export class Player {
   #last: Promise<void> | undefined;
   #isAdvancing = false;
   #isDisposed = false;
+  readonly #label: string;
 
-  constructor(
-    private readonly label: string,
-    { space, kernels, temporaries }: Recorder,
-  ) {
+  constructor(label: string, { space, kernels, temporaries }: Recorder) {
+    this.#label = label;
     this.#space = space;
     this.#recorder = { kernels, temporaries };
     space.dependents.add(this);
@@ -236,13 +235,13 @@ export class Player {
   }
 
   #error(code: GranumError["code"], text: string, view?: string): GranumError {
-    return new GranumError(code, `Graph ${show(this.label)}: ${text}`, { view });
+    return new GranumError(code, `Graph ${show(this.#label)}: ${text}`, { view });
   }
 
   #holdUnfilled(): void {
     this.#hold(
       this.#unfilled,
-      `was made in a step of the graph ${show(this.label)}, which has not run. Submit it first.`,
+      `was made in a step of the graph ${show(this.#label)}, which has not run. Submit it first.`,
     );
   }
 
@@ -250,7 +249,10 @@ export class Player {
   #holdAll(): void {
     if (this.#holds.length > 0) return;
     const windows = this.#accesses.map((access) => access.window);
-    this.#hold(windows, `is in use by the graph ${show(this.label)}, which has steps to come. Await its submit first.`);
+    this.#hold(
+      windows,
+      `is in use by the graph ${show(this.#label)}, which has steps to come. Await its submit first.`,
+    );
   }
 
   #hold(windows: readonly Window[], reason: string): void {

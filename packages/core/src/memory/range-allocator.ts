@@ -11,12 +11,11 @@ export class RangeAllocator {
   readonly #sizeByStart = new Map<number, number>();
   readonly #startByEnd = new Map<number, number>();
   readonly #bins: Set<number>[] = Array.from({ length: 54 }, () => new Set<number>());
+  readonly #extend: (end: number) => boolean;
 
   /** `extend(end)` makes the addresses below `end` usable, or gives false. */
-  constructor(
-    first: number,
-    private readonly extend: (end: number) => boolean,
-  ) {
+  constructor(first: number, extend: (end: number) => boolean) {
+    this.#extend = extend;
     this.#top = first;
   }
 
@@ -24,7 +23,7 @@ export class RangeAllocator {
   take(size: number): number | undefined {
     const hole = this.#findHole(size, longestSearch);
     if (hole !== undefined) return this.#split(hole, size);
-    if (this.extend(this.#top + size)) {
+    if (this.#extend(this.#top + size)) {
       this.#top += size;
       return this.#top - size;
     }

@@ -42,22 +42,25 @@ export class LaneAccess {
   /** The lanes' copies of a private buffer are interleaved. */
   readonly #copies = new Map<Buffer, Buffer>();
   readonly #spills: OwnBuffer[] = [];
+  readonly #plan: VectorPlan;
 
   constructor(
-    private readonly plan: VectorPlan,
+    plan: VectorPlan,
     private readonly values: LaneValues,
-  ) {}
+  ) {
+    this.#plan = plan;
+  }
 
   allocate(statement: Allocate, out: Statement[]): void {
     const own = statement.buffer as OwnBuffer;
-    const buffer = { ...own, length: own.length * this.plan.lanes, pitch: scalarBytes[own.scalar] };
+    const buffer = { ...own, length: own.length * this.#plan.lanes, pitch: scalarBytes[own.scalar] };
     this.#copies.set(own, buffer);
     out.push({ ...statement, buffer });
   }
 
   load(statement: Load, mask: Mask, out: Statement[]): void {
     const { values } = this;
-    const { lanes } = this.plan;
+    const { lanes } = this.#plan;
     const access = this.#access(statement);
     if (access === "uniform") {
       values.statement(statement, out);
@@ -80,7 +83,7 @@ export class LaneAccess {
   store(statement: Store, mask: Mask, out: Statement[]): void {
     const { values } = this;
     const access = this.#access(statement);
-    if (access === "uniform" && this.plan.shapes.isUniform(statement.value)) {
+    if (access === "uniform" && this.#plan.shapes.isUniform(statement.value)) {
       values.statement(statement, out);
       return;
     }
@@ -106,7 +109,7 @@ export class LaneAccess {
     const { values } = this;
     if (access === "contiguous") return mask && !this.#copies.has(buffer) ? op("all", [mask]) : bool(true);
     if (access !== "mostlyContiguous") return bool(false);
-    const consecutive = add(splat(values.lane(index, 0), this.plan.lanes), values.pack(i32));
+    const consecutive = add(splat(values.lane(index, 0), this.#plan.lanes), values.pack(i32));
     return op("all", [within(mask, eq(values.vector(index), consecutive))]);
   }
 
@@ -121,7 +124,7 @@ export class LaneAccess {
   check(statement: Check, mask: Mask, out: Statement[]): void {
     const { values } = this;
     const { condition, details } = statement;
-    if ([condition, ...details].every((expr) => this.plan.shapes.isUniform(expr))) {
+    if ([condition, ...details].every((expr) => this.#plan.shapes.isUniform(expr))) {
       values.statement(statement, out);
       return;
     }
@@ -130,7 +133,7 @@ export class LaneAccess {
     const report = blockOf((block) => {
       const words = [convert("u32", failed), ...details.map((detail) => values.vector(detail))];
       for (const [k, word] of words.entries()) store(this.#spill(k), i32(0), word, block);
-      count("remainder", [i32(0), i32(this.plan.lanes)], block, (k, body) => {
+      count("remainder", [i32(0), i32(this.#plan.lanes)], block, (k, body) => {
         const [flag, ...found] = words.map((_, word) => load(this.#spill(word), k, body));
         body.push({ ...statement, condition: eq(flag, u32(0)), details: found });
       });
@@ -141,7 +144,7 @@ export class LaneAccess {
 
   /** Consecutive indices are checked with one scalar comparison. */
   #surelyPasses(check: Check): Expr {
-    const { shapes, lanes } = this.plan;
+    const { shapes, lanes } = this.#plan;
     const test = boundsTestOf(check);
     const stride = test && shapes.isUniform(test.extent) ? shapes.strideOf(test.index) : undefined;
     if (!test || !stride || wholeConstant(stride) !== 1) return bool(false);
@@ -150,12 +153,12 @@ export class LaneAccess {
   }
 
   #spill(word: number): Buffer {
-    this.#spills[word] ??= { kind: "local", name: "lanes", scalar: "u32", pitch: 4, length: this.plan.lanes };
+    this.#spills[word] ??= { kind: "local", name: "lanes", scalar: "u32", pitch: 4, length: this.#plan.lanes };
     return this.#spills[word];
   }
 
   #access({ buffer, index }: Place): Access {
-    const { shapes, lanes, target } = this.plan;
+    const { shapes, lanes, target } = this.#plan;
     const access = shapes.accessOf(buffer, index);
     const hasNoInstruction = scalarBytes[buffer.scalar] < 4 && (target.native || lanes < 4);
     return access !== "uniform" && hasNoInstruction ? "scattered" : access;
@@ -168,13 +171,13 @@ export class LaneAccess {
   /** With a mask, a lane that is not running gets element 0. */
   #index({ buffer, index }: Place, k: number, mask?: Mask): Expr {
     const { values } = this;
-    const { lanes } = this.plan;
+    const { lanes } = this.#plan;
     const own = mask ? lane(select(mask, values.vector(index), splat(i32(0), lanes)), k) : values.lane(index, k);
     return this.#copies.has(buffer) ? add(mul(own, i32(lanes)), i32(k)) : own;
   }
 
   #eachLane(mask: Mask, out: Statement[], fill: (lane: number, out: Statement[]) => void): void {
-    for (const k of upTo(this.plan.lanes)) {
+    for (const k of upTo(this.#plan.lanes)) {
       if (mask)
         when(
           lane(mask, k),

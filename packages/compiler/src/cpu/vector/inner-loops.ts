@@ -130,13 +130,15 @@ function foldOf(running: readonly Running[]): Fold {
 class Finder {
   readonly #homes: ReadonlyMap<Variable, Block | undefined>;
   #outerShapes: Shapes | undefined;
+  readonly #pattern: Pattern;
+  /** The index across which the pattern itself would be vectorised, if it can be. */
+  readonly #outerIndex: Value | undefined;
+  readonly #search: LoopSearch;
 
-  constructor(
-    private readonly pattern: Pattern,
-    /** The index across which the pattern itself would be vectorised, if it can be. */
-    private readonly outerIndex: Value | undefined,
-    private readonly search: LoopSearch,
-  ) {
+  constructor(pattern: Pattern, outerIndex: Value | undefined, search: LoopSearch) {
+    this.#pattern = pattern;
+    this.#outerIndex = outerIndex;
+    this.#search = search;
     this.#homes = findHomes(pattern.body);
   }
 
@@ -150,9 +152,9 @@ class Finder {
 
   /** Whether the pattern's own lanes would run this loop with whole vectors. */
   #suitsOuterLanes(loop: For): boolean {
-    if (!this.outerIndex) return false;
-    const { body } = this.pattern;
-    this.#outerShapes ??= new Shapes({ index: this.outerIndex, body, tail: [], accumulators: [], trips: undefined });
+    if (!this.#outerIndex) return false;
+    const { body } = this.#pattern;
+    this.#outerShapes ??= new Shapes({ index: this.#outerIndex, body, tail: [], accumulators: [], trips: undefined });
     const shapes = this.#outerShapes;
     const scatters = (statement: Statement): boolean =>
       touchesMemory(statement) && ["strided", "scattered"].includes(shapes.accessOf(statement.buffer, statement.index));
@@ -160,7 +162,7 @@ class Finder {
   }
 
   #replace(loop: For): Statement[] | undefined {
-    const { target, fastMath } = this.search;
+    const { target, fastMath } = this.#search;
     const trips = knownLength(loop.begin, loop.end);
     if (loop.step !== 1 || (trips ?? fewestTrips) < fewestTrips) return undefined;
     const running = [...carriedBy(loop.body, this.#homes)].map((variable) =>

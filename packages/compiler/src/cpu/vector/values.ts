@@ -27,12 +27,14 @@ import type { Shapes } from "./shapes.js";
 export class LaneValues extends Rewriter {
   readonly #vectors = new Map<Expr, Expr>();
   readonly #seen = new Set<Expr>();
+  readonly #shapes: Shapes;
 
   constructor(
-    private readonly shapes: Shapes,
+    shapes: Shapes,
     readonly lanes: number,
   ) {
     super();
+    this.#shapes = shapes;
   }
 
   bindVector(from: Value, to: Expr): void {
@@ -45,13 +47,13 @@ export class LaneValues extends Rewriter {
   }
 
   vector(root: Expr): Expr {
-    if (!this.shapes.isVarying(root)) return this.#spread(root);
+    if (!this.#shapes.isVarying(root)) return this.#spread(root);
     forEachExpr([root], (expr) => this.#translate(expr), this.#seen);
     return this.#vectors.get(root) as Expr;
   }
 
   lane(expr: Expr, k: number): Expr {
-    const stride = this.shapes.strideOf(expr);
+    const stride = this.#shapes.strideOf(expr);
     if (!stride) return lane(this.vector(expr), k);
     if (wholeConstant(stride) === 0) return this.expr(expr);
     return add(this.expr(expr), convert(expr.type, mul(this.expr(stride), i32(k))));
@@ -59,8 +61,8 @@ export class LaneValues extends Rewriter {
 
   #spread(expr: Expr): Expr {
     const first = splat(this.expr(expr), this.lanes);
-    if (this.shapes.isUniform(expr)) return first;
-    const stride = this.expr(this.shapes.strideOf(expr) as Expr);
+    if (this.#shapes.isUniform(expr)) return first;
+    const stride = this.expr(this.#shapes.strideOf(expr) as Expr);
     return add(
       first,
       this.pack((k) => convert(expr.type, mul(stride, i32(k)))),
@@ -68,7 +70,7 @@ export class LaneValues extends Rewriter {
   }
 
   #translate(expr: Expr): void {
-    if ((expr.kind !== "operation" && expr.kind !== "call") || !this.shapes.isVarying(expr)) return;
+    if ((expr.kind !== "operation" && expr.kind !== "call") || !this.#shapes.isVarying(expr)) return;
     if (expr.kind === "call") {
       const oneCall = (k: number): Expr =>
         call(

@@ -54,11 +54,10 @@ class Widener {
   readonly #computed = new Set<Expr>();
   /** How many divergent breaks have been written, for each depth of `#divergent` that they leave. */
   readonly #departures: number[] = [];
+  readonly #plan: VectorPlan;
 
-  constructor(
-    private readonly plan: VectorPlan,
-    accumulators: ReadonlyMap<Variable, Variable>,
-  ) {
+  constructor(plan: VectorPlan, accumulators: ReadonlyMap<Variable, Variable>) {
+    this.#plan = plan;
     this.#shapes = plan.shapes;
     this.#lanes = plan.lanes;
     this.#variables = new Map(accumulators);
@@ -126,9 +125,9 @@ class Widener {
         this.#break(statement, mask, out);
         break;
       default:
-        if (statement.kind !== "target" || !this.plan.together)
+        if (statement.kind !== "target" || !this.#plan.together)
           throw new Error(`A "${statement.kind}" statement cannot be vectorised.`);
-        this.plan.together(statement, this.values, out);
+        this.#plan.together(statement, this.values, out);
     }
   }
 

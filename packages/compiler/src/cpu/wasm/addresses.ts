@@ -34,13 +34,13 @@ export class Addressing extends Rewriter {
   readonly splatted = new Set<Expr>();
   readonly #pointer: "u32" | "i64";
   readonly #bases = new Map<number | string, Expr>();
+  readonly #slots: ArgumentSlots;
+  readonly #pool: ConstantPool;
 
-  constructor(
-    private readonly slots: ArgumentSlots,
-    private readonly pool: ConstantPool,
-    memory64: boolean,
-  ) {
+  constructor(slots: ArgumentSlots, pool: ConstantPool, memory64: boolean) {
     super();
+    this.#slots = slots;
+    this.#pool = pool;
     this.#pointer = memory64 ? "i64" : "u32";
   }
 
@@ -74,10 +74,10 @@ export class Addressing extends Rewriter {
   }
 
   #start(buffer: Buffer): [base: Expr, byteOffset: number] {
-    if (buffer.kind === "view") return [this.#base(this.slots.views + buffer.view), buffer.byteOffset];
-    if (buffer.kind === "constant") return [this.#base(this.slots.constants), this.pool.offsetOfBuffer(buffer)];
+    if (buffer.kind === "view") return [this.#base(this.#slots.views + buffer.view), buffer.byteOffset];
+    if (buffer.kind === "constant") return [this.#base(this.#slots.constants), this.#pool.offsetOfBuffer(buffer)];
     const { role, byteOffset } = buffer as RegionBuffer;
-    return [this.#base(role === "partials" || role === "logs" ? this.slots[role] : role), byteOffset];
+    return [this.#base(role === "partials" || role === "logs" ? this.#slots[role] : role), byteOffset];
   }
 
   #address(buffer: Buffer, index: Expr): { buffer: HeapBuffer; index: Expr } {

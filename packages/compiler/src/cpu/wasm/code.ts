@@ -25,11 +25,14 @@ export class Code {
   readonly #spare: Record<ValueType, number[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
   readonly #borrowed: number[] = [];
   readonly #atStart = new Map<string, Push>();
+  readonly #parameterCount: number;
 
   constructor(
-    private readonly parameterCount: number,
+    parameterCount: number,
     readonly relaxedSimd: boolean,
-  ) {}
+  ) {
+    this.#parameterCount = parameterCount;
+  }
 
   byte(...bytes: number[]): void {
     for (const byte of bytes) this.#bytes.push(byte);
@@ -59,7 +62,7 @@ export class Code {
 
   /** A local that nothing else has used. */
   newLocal(type: ValueType): number {
-    return this.parameterCount + this.#locals.push(type) - 1;
+    return this.#parameterCount + this.#locals.push(type) - 1;
   }
 
   get(local: number): Push {
@@ -93,7 +96,8 @@ export class Code {
   scoped(write: () => void): void {
     const mark = this.#borrowed.length;
     write();
-    for (const local of this.#borrowed.splice(mark)) this.#spare[this.#locals[local - this.parameterCount]].push(local);
+    for (const local of this.#borrowed.splice(mark))
+      this.#spare[this.#locals[local - this.#parameterCount]].push(local);
   }
 
   /** Evaluates at the start of the function, once for each key. */

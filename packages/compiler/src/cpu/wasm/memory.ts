@@ -17,11 +17,15 @@ import { atomics, control, loads, prefixes, simd, stores } from "./opcodes.js";
 import { bitsOfType, partCount } from "./registers.js";
 
 export class MemoryWriter {
+  readonly #splatted: ReadonlySet<Expr>;
+
   constructor(
     private readonly code: Code,
     private readonly exprs: ExpressionWriter,
-    private readonly splatted: ReadonlySet<Expr>,
-  ) {}
+    splatted: ReadonlySet<Expr>,
+  ) {
+    this.#splatted = splatted;
+  }
 
   #pointer({ index }: Load | Store): Push {
     return this.code.keep(valueTypeOf(index.type), this.exprs.scalar(index).push);
@@ -32,7 +36,7 @@ export class MemoryWriter {
     const { scalar, byteOffset } = statement.buffer as HeapBuffer;
     const { result } = statement;
     const { lanes } = result;
-    if (lanes === 1 && isFloat(scalar) && this.splatted.has(result)) {
+    if (lanes === 1 && isFloat(scalar) && this.#splatted.has(result)) {
       this.#loadSplat(statement, scalar);
       return;
     }

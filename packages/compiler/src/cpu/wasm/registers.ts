@@ -26,10 +26,14 @@ const laneType = ({ type, bits }: Pick<Vector, "type" | "bits">): "i32" | "i64" 
   type === "bool" && bits === 64 ? "i64" : valueTypeOf(type);
 
 export class Registers {
+  readonly #vectorConstant: (bytes: Bytes) => Push;
+
   constructor(
     readonly code: Code,
-    private readonly vectorConstant: (bytes: Bytes) => Push,
-  ) {}
+    vectorConstant: (bytes: Bytes) => Push,
+  ) {
+    this.#vectorConstant = vectorConstant;
+  }
 
   instruction(opcode: number, ...args: Push[]): Push {
     return () => {
@@ -69,7 +73,7 @@ export class Registers {
     const type = valueTypeOf(operands[0].type);
     if (operands.every(({ value }) => value !== undefined)) {
       const filled = upTo(128 / bitsOfType(type)).map((k) => operands[k] ?? operands[0]);
-      return this.vectorConstant(filled.flatMap(({ value }) => littleEndian(type, value as number)));
+      return this.#vectorConstant(filled.flatMap(({ value }) => littleEndian(type, value as number)));
     }
     return () => {
       for (const [k, operand] of operands.entries()) {

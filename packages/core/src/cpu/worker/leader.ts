@@ -16,13 +16,15 @@ export class Leader {
   readonly #counts: Int32Array;
   readonly #head: Float64Array;
   #heap: ArrayBufferLike;
+  readonly #hand: Hand;
 
   constructor(
     private readonly heap: { readonly memory: WebAssembly.Memory; readonly memory64: boolean },
     address: number,
     private readonly mailbox: Mailbox,
-    private readonly hand: Hand,
+    hand: Hand,
   ) {
+    this.#hand = hand;
     this.#heap = this.#refresh();
     this.#counts = new Int32Array(this.#heap, address, headBytes / 4);
     this.#head = new Float64Array(this.#heap, address, headBytes / 8);
@@ -121,7 +123,7 @@ export class Leader {
   #call(entry: number, first: number, end: number): boolean {
     const { job } = this.mailbox;
     job[Job.entry] = entry;
-    return this.hand.seat().call(this.hand.entry(), job[Job.argumentsAddress], first, end) === noFault;
+    return this.#hand.seat().call(this.#hand.entry(), job[Job.argumentsAddress], first, end) === noFault;
   }
 
   /** The guess at a block's time may be far too low, so work that looks short is timed, and shared if it is not. */
@@ -141,7 +143,7 @@ export class Leader {
     }
     const { mailbox } = this;
     this.#post(order, entry, next, end);
-    mailbox.work(this.hand);
+    mailbox.work(this.#hand);
     while (!mailbox.isDone()) mailbox.sleep(Infinity);
     return !mailbox.takeStop();
   }
