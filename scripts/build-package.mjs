@@ -4,11 +4,13 @@ import { readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { builtNote, filesUnder, mapNote, modified, withSlashes, write } from "./build/files.mjs";
+import { foldConstants } from "./build/fold-constants.mjs";
 import { link, linkedFolder } from "./build/link.mjs";
 import { compileMathsLibrary, isMathsLibrary, modifiedWithText } from "./build/maths-library.mjs";
 
 const pluginFolder = fileURLToPath(new URL("../packages/plugin", import.meta.url));
 const licence = fileURLToPath(new URL("../LICENSE", import.meta.url));
+const inEveryBundle = ["@granum/core", "@granum/compiler"];
 const target = "node20";
 
 const sourcesOf = (folder) => filesUnder(join(folder, "src")).filter((file) => /(?<!\.d)\.ts$/.test(file));
@@ -47,7 +49,8 @@ async function buildPackage(folder, compile, toolsModified) {
     const output = join(folder, "dist", source.replace(/\.ts$/, ".js"));
     if (modified(output) > Math.max(modifiedWithText(input), toolsModified)) continue;
     try {
-      const { code, map } = await compile(readFileSync(input, "utf8"), input, folder);
+      const compiled = await compile(readFileSync(input, "utf8"), input, folder);
+      const { code, map } = inEveryBundle.includes(manifest.name) ? await foldConstants(compiled) : compiled;
       const sources = [withSlashes(relative(dirname(output), input))];
       write(`${output}.map`, JSON.stringify({ ...JSON.parse(map), sources, sourcesContent: undefined }));
       write(output, `${code}${builtNote}\n${namesMaps ? mapNote(output) : ""}`);

@@ -84,6 +84,9 @@ onSpaces(
           ...argumentsFor("hypot", precision, samples).map(([x, y], k) => [x * 2 ** (k % 60), y]),
           ...tabulate(100, (k) => [(k - 50) * 3.5, 7]),
           ...specialPairs,
+          ...[Number.MAX_VALUE, -1e300, 2 ** 1023, 3e-310].flatMap((x) =>
+            [Number.MIN_VALUE, 7 * Number.MIN_VALUE, -3e-308, 0.1, 1e308].map((y) => [x, y]),
+          ),
         ]
           .map(([x, y]): Pair => [roundTo(precision, x), roundTo(precision, y)])
           .filter(([x, y]) => !mayFlush(x, y, x % y));

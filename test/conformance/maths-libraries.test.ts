@@ -16,7 +16,7 @@ import {
 } from "@granum/core";
 import * as inKernels from "@granum/kernels/special";
 import { describe, expect, it } from "vitest";
-import { elementsOf, onSpaces, spaceNames, tabulate } from "../support/index.js";
+import { elementsOf, errorOf, onSpaces, spaceNames, tabulate } from "../support/index.js";
 import { awkwardDoubles } from "./maths-support/arguments.js";
 
 const special = { ...inCore, ...inKernels };
@@ -123,6 +123,18 @@ onSpaces(spaces, "maths libraries", () => {
       all.map(() => [{ re: 3, im: 4 }]),
     );
     expect(results.flat()).toEqual(pairsOf([4, 2, 2, 6, 11, -2, -1, 2, 3, -4, -3, -4, 5, 25]));
+  });
+
+  it("points at the user's call when an argument is of the wrong kind", async () => {
+    const x = view("x", f64, [4]);
+    const { code, message } = await errorOf(() =>
+      parallelFor("misuse", 4, (i) => {
+        x[i] = bits.clz64(x[i]);
+      }),
+    );
+    expect(code).toBe("compile");
+    expect(message).toMatch(/needs a bigint[\s\S]*clz64\(x\[i\]\);\n +\^+\n/);
+    expect(message).not.toContain("called from");
   });
 
   it("counts and moves 32 bits", async () => {

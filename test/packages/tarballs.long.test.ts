@@ -122,25 +122,24 @@ describe("a minified browser bundle", () => {
     return { gzipped: gzipSync(outputFiles[0].contents, { level: 9 }).length, modules };
   }
 
-  test("of a program's usual imports from core is at most 150 KB, and holds nothing for Node or a GPU", async () => {
-    const names = "f64, initialize, parallelFor, parallelReduce, parallelScan, teamPolicy, toArray, view";
-    const { gzipped, modules } = await bundle(coreAlone, `export { ${names} } from "@granum/core";`);
-    expect(modules.filter((path) => /compiler\/dist\/(gpu|c|maths\/public)\/|node\.js|inspector/.test(path))).toEqual(
-      [],
-    );
+  test("of all that core exports is at most 150 KB, and holds nothing for Node or a GPU", async () => {
+    const { gzipped, modules } = await bundle(coreAlone, 'export * from "@granum/core";');
+    const foreign = /compiler\/dist\/(gpu|c|estimate|maths\/wide)\/|node\.js|inspect|environment/;
+    expect(modules.filter((path) => foreign.test(path))).toEqual([]);
     expect(gzipped).toBeLessThanOrEqual(150_000);
   });
 
-  test("of all that core exports stays near the size that the manual gives", async () => {
-    const { gzipped } = await bundle(coreAlone, 'export * from "@granum/core";');
-    const stated = /every export, (\d+) KB/.exec(readFileSync(join(root, "docs/bundlers.md"), "utf8"))[1];
-    expect(gzipped).toBeLessThanOrEqual(1050 * Number(stated));
+  test("of a program that uses complex numbers leaves out graphs and the other maths libraries", async () => {
+    const { modules } = await bundle(coreAlone, 'export { c128, complex, parallelFor, view } from "@granum/core";');
+    expect(modules.filter((path) => /public\/(bits|complex|special)\.js|graphs\/graph/.test(path))).toEqual([
+      "node_modules/@granum/compiler/dist/maths/public/complex.js",
+    ]);
   });
 
   test.each([
-    ["axpy", /\/(dense|batched|sparse|graph|ode|io)\/|gemm|@granum\/(algorithms|containers)/],
-    ["spmv", /\/(dense|batched|graph|ode|io)\/|spgemm|gmres/],
-    ["serialLu", /\/(dense|sparse|graph|ode|io)\/|svd/],
+    ["axpy", /\/(dense|batched|sparse|graph|ode|io|special)\/|gemm|@granum\/(algorithms|containers)/],
+    ["spmv", /\/(dense|batched|graph|ode|io|special)\/|spgemm|gmres/],
+    ["serialLu", /\/(dense|sparse|graph|ode|io|special)\/|svd/],
   ])("of %s leaves out the rest of kernels", async (routine, others) => {
     const ofLibraries = ({ modules }) => modules.filter((path) => /@granum\/(?!core|compiler)/.test(path));
     const one = ofLibraries(await bundle(everything, `export { ${routine} } from "@granum/kernels";`));

@@ -26,6 +26,13 @@ async function estimatesOf(work) {
 }
 
 describe("the estimate", () => {
+  test("needs the details of a launch that is beginning", async () => {
+    expect(() => estimateWork({})).toThrow(/second argument of beginKernel/);
+    const kept = [];
+    await under([{ beginKernel: (_, details) => kept.push(details) }], () => parallelReduce("count", 3, (i) => i));
+    expect(() => estimateWork(kept[0])).toThrow(/gone once beginKernel has returned/);
+  });
+
   test("follows each launch's range", async () => {
     const [x, y] = [view("x", f64, [1000]), view("y", f64, [1000])];
     const axpy = (n) =>
