@@ -20,5 +20,6 @@ export async function foldConstants({ code, map }) {
     comments: /@vite-ignore|webpackIgnore/,
   };
   const folded = await minify(code, { module: true, mangle: false, compress, format, sourceMap: { content: map } });
-  return { code: `${folded.code}\n`, map: folded.map };
+  // Terser may move an annotation to before `return`, where Rollup warns of it.
+  return { code: `${folded.code.replace(/\/\* @__PURE__ \*\/(?=\s*return\b)/g, "")}\n`, map: folded.map };
 }

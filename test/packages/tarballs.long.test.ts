@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { rollup } from "rollup";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { entryPoints, packages } from "../../scripts/packages.mjs";
 import { root } from "../routes/programs.js";
@@ -127,6 +128,19 @@ describe("a minified browser bundle", () => {
     const foreign = /compiler\/dist\/(gpu|c|estimate|maths\/wide)\/|node\.js|inspect|environment/;
     expect(modules.filter((path) => foreign.test(path))).toEqual([]);
     expect(gzipped).toBeLessThanOrEqual(150_000);
+  });
+
+  test("by Rollup earns no warning about core's code", async () => {
+    const warnings = [];
+    const input = entryPoints
+      .filter(({ specifier }) => /^@granum\/(core|compiler)/.test(specifier))
+      .map(({ types }) => types.replace(/d\.ts$/, "js"));
+    await rollup({
+      input,
+      external: (id) => /^[@#]/.test(id) || /^(node:|env-paths)/.test(id),
+      onwarn: (warning) => warnings.push(warning),
+    });
+    expect(warnings.filter(({ code }) => code !== "CIRCULAR_DEPENDENCY").map(String)).toEqual([]);
   });
 
   test("of a program that uses complex numbers leaves out graphs and the other maths libraries", async () => {

@@ -13,10 +13,15 @@ export const launchers = {
   MPICH: { command: "mpirun.mpich", words: ["-launcher", "fork"], env: { UCX_TLS: "self,sm" } },
 };
 
+export function skipWithout(context, mpi) {
+  const { command } = launchers[mpi];
+  context.skip(spawnSync(command, ["--version"]).status !== 0, `needs ${mpi}, as ${command}`);
+}
+
 /** Skips the test without that MPI, and otherwise resolves however the job ends. `words` follow `node`. */
 export function job(context, mpi, ranks, words, { env = {}, flags = [], cwd = root } = {}) {
   const launcher = launchers[mpi];
-  context.skip(spawnSync(launcher.command, ["--version"]).status !== 0, `needs ${mpi}, as ${launcher.command}`);
+  skipWithout(context, mpi);
   const own = Object.entries(process.env).filter(([name]) => !/^(GRANUM_|VITEST|NODE_V8_COVERAGE)/.test(name));
   const options = {
     cwd,

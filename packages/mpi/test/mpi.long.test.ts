@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { onSpaces } from "../../../test/support/index.js";
 import { buildEmulator } from "../../cuda/test/emulator/build.mjs";
-import { everyScenario, expectScenarios, inline, job, launchers } from "./jobs.js";
+import { everyScenario, expectScenarios, inline, job, launchers, skipWithout } from "./jobs.js";
 
 test.for([1, 4])("%i ranks of Open MPI", (ranks, context) =>
   expectScenarios(context, "Open MPI", ranks, ["serial"], [...everyScenario, "moreSolvers"]),
@@ -59,6 +59,7 @@ test("under MPICH, a wrapper that closes the launcher's socket is named as the c
 });
 
 test("another MPI's library is refused, and does not run the job once on each rank", async (context) => {
+  skipWithout(context, "MPICH");
   const env = { GRANUM_MPI_LIBRARY: "libmpich.so.12", UCX_TLS: "self,sm" };
   const { status, stderr } = await job(context, "Open MPI", 2, inline("await mpi.initializeMpi()"), { env });
   expect(stderr).toMatch(/The launcher started 2 ranks, but MPICH .* sees only this one/);

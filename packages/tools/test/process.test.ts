@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { build } from "esbuild";
 import { afterAll, expect, test } from "vitest";
 import { granum, node, scratchProject } from "../../../test/routes/programs.js";
 import { readJson, tracksOf } from "./support.js";
@@ -108,4 +109,14 @@ test("the option overrides the variable", async () => {
 test("a profile never takes the place of the program", async () => {
   const outcome = await node([granum, "profile", "app.mjs", "-o", "./app.mjs"], { cwd });
   expect(outcome).toMatchObject({ status: 1, stderr: expect.stringContaining("would overwrite app.mjs") });
+});
+
+test("the advisor counts the work of a bundle, which holds its own copy of core", async () => {
+  const options = { bundle: true, platform: "node", format: "esm", external: ["piscina"], absWorkingDir: cwd };
+  await build({ ...options, entryPoints: ["app.mjs"], outfile: "bundle.mjs" });
+  const env = { GRANUM_TOOLS: "advisor=advice.json", GRANUM_SPACE: "serial" };
+  const { status, stderr } = await node(["bundle.mjs"], { cwd, env });
+  expect([status, stderr]).toEqual([0, expect.not.stringContaining("hook threw")]);
+  const { kernels } = readJson(join(cwd, "advice.json"));
+  expect(kernels.find(({ label }) => label === "first")).toMatchObject({ bytes: 4 * 9 * 16 });
 });

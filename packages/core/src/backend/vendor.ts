@@ -1,10 +1,9 @@
 // Lets a backend offer a vendor's library in place of a portable routine, so that no library of ours names a backend.
-import type { Estimate } from "@granum/compiler";
 import type { Complex, DType } from "../dtypes/dtype.js";
-import type { KernelReport } from "../explain/report.js";
 import { inKernel } from "../patterns/reporter.js";
 import { Space } from "../spaces/space.js";
 import type { ExecutionSpace } from "../spaces/types.js";
+import { type Estimable, estimateKey } from "../tools/estimable.js";
 import { call as callHook, emit, listeners, nextEventId } from "../tools/hooks.js";
 import { currentRegion } from "../tools/nesting.js";
 import type { KernelEvent, LaunchDetails } from "../tools/tool.js";
@@ -87,16 +86,16 @@ function inBlasTerms({ A, B, C, alpha, beta }: GemmRequest): BlasGemm | undefine
 }
 
 /** What a profiler would otherwise learn from the compiler. */
-export class VendorDetails implements LaunchDetails {
-  readonly estimate: Estimate;
-
-  constructor(
-    private readonly event: KernelEvent,
-    { A, B, C, beta }: GemmRequest,
-  ) {
-    const parts = C.dtype.bytes / (event.precision === "f32" ? 4 : 8);
-    const read = A.matrix.size + B.matrix.size + (beta.re === 0 && beta.im === 0 ? 0 : C.size);
-    this.estimate = {
+function detailsOf(
+  { label, space, precision, routine }: KernelEvent,
+  { A, B, C, beta }: GemmRequest,
+): LaunchDetails & Estimable {
+  const parts = C.dtype.bytes / (precision === "f32" ? 4 : 8);
+  const read = A.matrix.size + B.matrix.size + (beta.re === 0 && beta.im === 0 ? 0 : C.size);
+  const note = `${routine} ran in place of a kernel`;
+  const summary = (): string => `Kernel ${JSON.stringify(label)} on ${space}\n  ${note}`;
+  return {
+    [estimateKey]: () => ({
       loads: read * parts,
       stores: C.size * parts,
       bytes: (read + C.size) * C.dtype.bytes,
@@ -104,15 +103,9 @@ export class VendorDetails implements LaunchDetails {
       basis: "counted",
       caveats: [],
       strided: [],
-    };
-  }
-
-  explain(): KernelReport {
-    const { label, space, precision, routine } = this.event;
-    const note = `${routine} ran in place of a kernel`;
-    const summary = (): string => `Kernel ${JSON.stringify(label)} on ${space}\n  ${note}`;
-    return { label, space, precision, notes: [note], checks: [], ir: "", code: "", toString: summary };
-  }
+    }),
+    explain: () => ({ label, space, precision, notes: [note], checks: [], ir: "", code: "", toString: summary }),
+  };
 }
 
 /** Does for a vendor's routine what a launch does for a kernel. */
@@ -150,7 +143,7 @@ export function offerGemm(space: ExecutionSpace, label: string, request: GemmReq
     region: currentRegion(),
   };
   const windows = [request.A.matrix, request.B.matrix, request.C].map((matrix) => windowOf(matrix, "A matrix"));
-  emit("beginKernel", event, audience, new VendorDetails(event, request));
+  emit("beginKernel", event, audience, detailsOf(event, request));
   const start = performance.now() / 1000;
   const end = (seconds: number): void => emit("endKernel", { ...event, start, seconds }, audience);
   try {

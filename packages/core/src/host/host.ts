@@ -3,6 +3,7 @@ import type { AnyFunction, Closure, Kernel, SourcePosition } from "@granum/compi
 import type { BackendModule, CompiledKernel } from "../backend/interface.js";
 import type { Platform } from "../cpu/platform.js";
 import type { SpaceName } from "../spaces/types.js";
+import type { Estimator } from "../tools/estimable.js";
 import type { Tool } from "../tools/tool.js";
 import type { Window } from "../views/record.js";
 
@@ -45,6 +46,8 @@ export interface Host {
   readonly withoutThreads?: string;
   readonly inspector?: Inspector;
   readonly environment?: Environment;
+  /** Used before a tool's own, which may belong to another copy of the compiler than the kernel does. */
+  readonly estimator?: Estimator;
   /** The cores, and how to start workers on them. */
   platform(): Platform;
   loadBackend(name: string): Promise<BackendModule>;

@@ -1,5 +1,5 @@
 // Core's surroundings in Node.
-import { GranumError } from "@granum/compiler";
+import { estimateWork, GranumError } from "@granum/compiler";
 import type { BackendModule } from "../backend/interface.js";
 import { inspector } from "../capture/inspected.js";
 import { nodePlatform } from "../cpu/platform-node.js";
@@ -40,6 +40,7 @@ export const host: Host = {
   inspector: process.features.inspector ? inspector : undefined,
   platform: nodePlatform,
   environment,
+  estimator: estimateWork,
   loadBackend,
   loadTools,
   asyncContext: () => new (process.getBuiltinModule("node:async_hooks").AsyncLocalStorage)(),

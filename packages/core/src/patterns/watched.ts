@@ -1,9 +1,11 @@
 // A launch that tools or `explain` listen to.
-import type { Kernel, Variant } from "@granum/compiler";
+import type { Estimate, Variant } from "@granum/compiler";
+import { host } from "#host";
 import type { CompiledKernel } from "../backend/interface.js";
 import { noteLaunch } from "../explain/explain.js";
 import { type KernelReport, reportOn } from "../explain/report.js";
 import type { Space } from "../spaces/space.js";
+import { type Estimable, type Estimator, estimateKey } from "../tools/estimable.js";
 import { call, emit, listeners, nextEventId } from "../tools/hooks.js";
 import { currentRegion } from "../tools/nesting.js";
 import type { LaunchDetails, Tool } from "../tools/tool.js";
@@ -17,7 +19,7 @@ const now = (): number => performance.now() / 1000;
 const functionIds = new WeakMap<Prepared["site"], number>();
 const reports = new WeakMap<Prepared, KernelReport>();
 
-export class KernelDetails implements LaunchDetails {
+class Details implements LaunchDetails, Estimable {
   #state: LaunchState | undefined;
   readonly #variant: Prepared;
   readonly #space: Space;
@@ -42,11 +44,11 @@ export class KernelDetails implements LaunchDetails {
     return report;
   }
 
-  static launchOf(details: KernelDetails): [kernel: Kernel, state: LaunchState, gpu: boolean] {
-    return [details.#variant.kernel, details.#launch, details.#space.capabilities.gpu];
+  [estimateKey](estimator: Estimator): Estimate {
+    return (host.estimator ?? estimator)(this.#variant.kernel, this.#launch, this.#space.capabilities.gpu);
   }
 
-  static expire(details: KernelDetails): void {
+  static expire(details: Details): void {
     details.#state = undefined;
   }
 }
@@ -102,9 +104,9 @@ export function runWatched(state: LaunchState, queue: Space, recorded?: Prepared
   const region = currentRegion();
   const event = audience.some(hearsLaunches) ? { id, label, pattern, space, queue, precision, region } : undefined;
   if (event) {
-    const details = new KernelDetails(state, variant, queue);
+    const details = new Details(state, variant, queue);
     emit("beginKernel", event, audience, details);
-    KernelDetails.expire(details);
+    Details.expire(details);
   }
   const start = now();
   let ended = false;
