@@ -51,4 +51,4 @@ export async function expectScenarios(context, mpi, ranks, spaces, names, env) {
   context.expect(outcome, outcome.stderr).toMatchObject({ status: 0, stdout });
 }
 
-export const everyScenario = ["messages", "mistakes", "collectives", "grids", "halos", "remote", "solvers"];
+export const everyScenario = ["messages", "mistakes", "collectives", "grids", "halos", "remote", "boxes", "solvers"];

@@ -12,11 +12,20 @@ export interface Run {
   readonly bytes: number;
 }
 
-/** A `box` is a datatype that picks elements from the owner's rows. */
+/**
+ * The elements that `type` picks, from `offset` bytes into the owner's rows. The type must start at its own origin:
+ * Open MPI 4's pt2pt windows accumulate into a contiguous one as if it did.
+ */
+export interface Box {
+  readonly owner: number;
+  readonly offset: number;
+  readonly type: Handle;
+}
+
 export interface Access {
-  read(run: Run, owner: number, box: Handle): void;
-  write(run: Run, owner: number, box: Handle): void;
-  accumulate(run: Run, owner: number, box: Handle, operation: Handle): void;
+  read(run: Run, box: Box): void;
+  write(run: Run, box: Box): void;
+  accumulate(run: Run, box: Box, operation: Handle): void;
   /** Updates the element that lies `offset` bytes into the owner's rows, and leaves what it was at the address `old`. */
   fetchAnd(operand: Run, old: number, owner: number, offset: number, operation: Handle): void;
   /** Waits until this rank's operations have taken effect at their targets. */
@@ -42,10 +51,12 @@ export function accessByWindow(group: Group, rows: AnyView): Access {
   mpi.call("Win_set_errhandler", window, mpi.handles.errorsReturn);
   mpi.call("Win_lock_all", 0, window);
   return {
-    read: ({ address, count, type }, owner, box) => mpi.call("Get", address, count, type, owner, 0, 1, box, window),
-    write: ({ address, count, type }, owner, box) => mpi.call("Put", address, count, type, owner, 0, 1, box, window),
-    accumulate: ({ address, count, type }, owner, box, operation) =>
-      mpi.call("Accumulate", address, count, type, owner, 0, 1, box, operation, window),
+    read: ({ address, count, type }, box) =>
+      mpi.call("Get", address, count, type, box.owner, box.offset, 1, box.type, window),
+    write: ({ address, count, type }, box) =>
+      mpi.call("Put", address, count, type, box.owner, box.offset, 1, box.type, window),
+    accumulate: ({ address, count, type }, box, operation) =>
+      mpi.call("Accumulate", address, count, type, box.owner, box.offset, 1, box.type, operation, window),
     fetchAnd: ({ address, type }, old, owner, offset, operation) =>
       mpi.call("Fetch_and_op", address, old, type, owner, offset, operation, window),
     flush: () => mpi.call("Win_flush_all", window),
@@ -62,24 +73,24 @@ export function accessAlone({ mpi, handle }: Group, rows: AnyView): Access {
   const start = addressOf(rows);
   const copy = (to: number[], from: number[]): void =>
     mpi.call("Sendrecv", ...from, 0, 0, ...to, 0, 0, handle, mpi.status);
-  const read = ({ address, count, type }: Run, _: number, box: Handle): void =>
-    copy([address, count, type], [start, 1, box]);
-  const write = ({ address, count, type }: Run, _: number, box: Handle): void =>
-    copy([start, 1, box], [address, count, type]);
+  const read = ({ address, count, type }: Run, box: Box): void =>
+    copy([address, count, type], [start + box.offset, 1, box.type]);
+  const write = ({ address, count, type }: Run, box: Box): void =>
+    copy([start + box.offset, 1, box.type], [address, count, type]);
   const join = ({ address, count, type, bytes }: Run, into: number, operation: Handle): void =>
     mpi.call("Reduce_local", bytesAt(address, bytes), bytesAt(into, bytes), count, type, operation);
   return {
     read,
     write,
-    accumulate(run, owner, box, operation) {
+    accumulate(run, box, operation) {
       using room = view(`${rows.label} (sums)`, rows.dtype, [run.bytes / rows.dtype.bytes], {
         space: HostSpace,
         initialize: false,
       });
       const joined = { ...run, address: addressOf(room as AnyView) };
-      read(joined, owner, box);
+      read(joined, box);
       join(run, joined.address, operation);
-      write(joined, owner, box);
+      write(joined, box);
     },
     fetchAnd(operand, old, _, offset, operation) {
       const element = bytesAt(start + offset, operand.bytes);

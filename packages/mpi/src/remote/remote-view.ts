@@ -150,8 +150,14 @@ class RemoteViewObject {
     return viewFrom(this.label, this.dtype, [value], { space: HostSpace, extents });
   }
 
+  /** How many bytes into its owner's rows an element lies. */
+  #offsetOf([row, ...rest]: readonly number[], owner: number): number {
+    const position = rest.reduce((sum, each, d) => sum * this.extents[d + 1] + each, row - this.rangeOf(owner)[0]);
+    return position * this.dtype.bytes;
+  }
+
   #fetchAnd(routine: string, operation: "Sum" | "replace", indexThenValue: readonly unknown[]): Promise<unknown> {
-    const { label, dtype, extents } = this;
+    const { label, dtype } = this;
     const { group, access } = this.#window;
     if (dtype.fields) {
       const problem = `remote view ${JSON.stringify(label)} holds ${dtype.name}, but atomics need a number or a bigint.`;
@@ -160,14 +166,12 @@ class RemoteViewObject {
     const index = indexThenValue.slice(0, -1) as number[];
     const one = this.#element(routine, index, indexThenValue.at(-1));
     const owner = this.ownerOf(index[0]);
-    const position = index
-      .slice(1)
-      .reduce((sum, each, d) => sum * extents[d + 1] + each, index[0] - this.rangeOf(owner)[0]);
+    const offset = this.#offsetOf(index, owner);
     const { handles } = group.mpi;
     const type = handles[operandsOf(routine, this, "Sum").type];
     return transfer({ source: one, target: one }, (address, old) => {
       const { bytes } = dtype;
-      access.fetchAnd({ address, count: 1, type, bytes }, old, owner, position * bytes, handles[operation]);
+      access.fetchAnd({ address, count: 1, type, bytes }, old, owner, offset, handles[operation]);
       access.flush();
     })
       .then(() => one.get(...index.map(() => 0)))
@@ -207,19 +211,23 @@ class RemoteViewObject {
     return transfer(routine === "read" ? { target: box } : { source: box, guarded: aliased }, (source, target) => {
       for (let row = first; row < first + height; ) {
         const owner = this.ownerOf(row);
-        const [begin, end] = this.rangeOf(owner);
+        const [, end] = this.rangeOf(owner);
         const rows = Math.min(end, first + height) - row;
         const shape = [
-          Int32Array.of(end - begin, ...extents.slice(1), count),
+          Int32Array.of(rows, ...extents.slice(1), count),
           Int32Array.of(rows, ...across, count),
-          Int32Array.of(row - begin, ...corner, 0),
+          new Int32Array(extents.length + 1),
         ];
-        const part = mpi.datatype("Type_create_subarray", extents.length + 1, ...shape, mpi.abi.rowMajor, type);
+        const part = {
+          owner,
+          offset: this.#offsetOf([row, ...corner], owner),
+          type: mpi.datatype("Type_create_subarray", extents.length + 1, ...shape, mpi.abi.rowMajor, type),
+        };
         const address = (source || target) + (row - first) * rowSize * dtype.bytes;
         const run = { address, count: rows * rowSize * count, type, bytes: rows * rowSize * dtype.bytes };
-        if (routine === "accumulate") access.accumulate(run, owner, part, mpi.handles[kind as Kind]);
-        else access[routine](run, owner, part);
-        mpi.call("Type_free", mpi.cell(part));
+        if (routine === "accumulate") access.accumulate(run, part, mpi.handles[kind as Kind]);
+        else access[routine](run, part);
+        mpi.call("Type_free", mpi.cell(part.type));
         row += rows;
       }
       access.flush();

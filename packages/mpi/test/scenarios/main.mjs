@@ -9,6 +9,7 @@ const files = {
   grids: "grids",
   halos: "grids",
   remote: "remote",
+  boxes: "remote",
   solvers: "solvers",
   moreSolvers: "solvers",
 };

@@ -80,3 +80,37 @@ export async function remote(world) {
   assert.deepEqual(await waves.get(2), { re: 3 * size, im: 4 * size });
   await waves.free();
 }
+
+/** Each rank in turn moves a box of every shape at every corner: MPI treats contiguous ones in ways of their own. */
+export async function boxes(world) {
+  const spans = (extent) => list(extent, (from) => list(extent - from, (k) => [from, k + 1])).flat();
+  for (const [dtype, element] of [
+    [f64, (value) => value],
+    [c128, (value) => ({ re: value, im: 2 * value })],
+  ]) {
+    const A = await remoteView(world, "A", dtype, [5, 3]);
+    const [begin, end] = A.rangeOf();
+    const expected = list(15, () => 0);
+    let turn = 0;
+    for (const [row, height] of spans(5)) {
+      for (const [column, width] of spans(3)) {
+        const places = list(height * width, (k) => 3 * (row + Math.floor(k / width)) + column + (k % width));
+        const values = places.map((_, k) => ++turn + k);
+        const box = viewFrom("box", dtype, values.map(element), { extents: [height, width] });
+        for (const move of ["write", "accumulate"]) {
+          if (world.rank === turn++ % world.size) await A[move](box, [row, column]);
+          await A.fence();
+        }
+        for (const [k, place] of places.entries()) expected[place] = 2 * values[k];
+        await A.read(box, [row, column]);
+        await holds(
+          box,
+          values.map((value) => element(2 * value)),
+        );
+        await holds(A.local, expected.slice(3 * begin, 3 * end).map(element));
+        await A.fence();
+      }
+    }
+    await A.free();
+  }
+}
