@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { describe, expect, test } from "vitest";
 import { node } from "../../../test/routes/programs.js";
 import { shareOf } from "../src/job/cores.js";
-import { everyScenario, expectScenarios, inline, job, launchers } from "./jobs.js";
+import { everyScenario, expectScenarios, inline, job, launchers, skipWithout } from "./jobs.js";
 
 test("three ranks of Open MPI, on Threads and Debug", (context) =>
   expectScenarios(context, "Open MPI", 3, ["threads", "debug"], everyScenario));
@@ -57,4 +57,13 @@ describe("cores", () => {
     const [first, second] = [0, 6].map((start) => Array.from({ length: 6 }, (_, k) => start + k));
     expect([0, 1, 2, 3].map((rank) => shareOf([first, first, first, second], rank))).toEqual([2, 2, 2, 6]);
   });
+});
+
+test.for([
+  [undefined, "no"],
+  ["yes", "yes"],
+])("with UCX_MEM_EVENTS %s, the library loads with UCX's memory hooks at %s", async ([given, expected], context) => {
+  skipWithout(context, "Open MPI");
+  const program = inline("mpi.mpiVersion(); console.log(process.env.UCX_MEM_EVENTS)");
+  expect(await node(program, { env: { UCX_MEM_EVENTS: given } })).toMatchObject({ status: 0, stdout: `${expected}\n` });
 });

@@ -49,6 +49,8 @@ function open(): { library: LibraryHandle; file: string; description: string } {
 }
 
 export function loadLibrary(): Library {
+  // With UCX's memory hooks on, Node dies in its garbage collector in about one job of sixty. UCX reads this as it loads.
+  process.env.UCX_MEM_EVENTS ??= "no";
   const { library, file, description } = open();
   const version = description.split(/[,\n]/)[0].replace(/\s+/g, " ").trim();
   const isOpenMpi = /Open MPI|Spectrum/.test(description);
