@@ -22,7 +22,7 @@ async function compilePlain(code, file) {
 }
 
 async function compileMarked(code, file, folder) {
-  if (isMathsLibrary(file, code)) return compileMathsLibrary(code, file, target);
+  if (isMathsLibrary(file, code)) return compileMathsLibrary(file, target);
   const { transform } = await import("../packages/plugin/dist/transform.js");
   const nameFile = (path) => `@granum/${basename(folder)}/${withSlashes(relative(folder, path))}`;
   return transform(code, { file, target, nameFile });

@@ -1,10 +1,7 @@
 // Turns an entry of the maths library into one minified text of the functions that it reaches.
-import { readFileSync } from "node:fs";
 import { parse } from "acorn";
 import { build } from "esbuild";
 import { analyze } from "eslint-scope";
-
-export const directive = /^ *"use kernel";$/gm;
 
 /** In the order in which minifiers hand out names, so that the text compresses along with the code around it. */
 const localLetters = "etnrsioaculfhdpmgbwyvkxzjq";
@@ -16,12 +13,8 @@ function nameAt(letters, place) {
 }
 
 /** The entry and all that it imports but the intrinsics, which the compiler knows by value. */
-async function linked(file) {
-  const setup = ({ onLoad }) =>
-    onLoad({ filter: /\.ts$/ }, ({ path }) => ({
-      contents: readFileSync(path, "utf8").replace(directive, ""),
-      loader: "ts",
-    }));
+async function linked(file, read) {
+  const setup = ({ onLoad }) => onLoad({ filter: /\.ts$/ }, ({ path }) => ({ contents: read(path), loader: "ts" }));
   const { outputFiles } = await build({
     entryPoints: [file],
     external: ["*/intrinsics.js"],
@@ -69,10 +62,10 @@ function shortened(code, node, scopes, sharedName) {
 
 /**
  * `text` starts with the `exported` functions, in that order. `scope` is the members of an object literal with all else
- * that it names; they need `constants` and a namespace called `intrinsics`.
+ * that it names; they need `constants` and a namespace called `intrinsics`. `read` gives a module's TypeScript.
  */
-export async function libraryText(file) {
-  const code = await linked(file);
+export async function libraryText(file, read) {
+  const code = await linked(file, read);
   const program = parse(code, { ecmaVersion: "latest", sourceType: "module", ranges: true });
   const scopes = analyze(program, { ecmaVersion: 2022, sourceType: "module" });
   const ofType = (wanted) => program.body.filter(({ type }) => type === wanted);

@@ -1,10 +1,10 @@
 // Compiles the compiler's maths library, which every browser bundle holds. The plugin's marks would double its size.
 // Instead, each entry below gets one minified text of all the functions that it reaches.
+import { readFileSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { transform } from "esbuild";
 import { filesUnder, modified, withSlashes } from "./files.mjs";
-import { directive, libraryText } from "./library-text.mjs";
 
+const directive = /^ *"use kernel";$/gm;
 const libraryFolder = join("compiler", "src", "maths") + sep;
 
 /** Whether the host calls an entry's functions too. If not, only their text is kept. */
@@ -28,15 +28,19 @@ export function modifiedWithText(file) {
   return Math.max(...inputs.map(modified));
 }
 
+const readPlain = (file) => readFileSync(file, "utf8").replace(directive, "");
 const specifierOf = (file, path) => withSlashes(relative(dirname(file), join(rootOf(file), "..", path)));
 
-export async function compileMathsLibrary(typescript, file, target) {
+export async function compileMathsLibrary(file, target) {
+  // Loaded here, as every `npm start` asks this module what is stale, and mostly nothing is.
+  const { transform } = await import("esbuild");
+  const { libraryText } = await import("./library-text.mjs");
   const options = { loader: "ts", target, sourcefile: file, sourcemap: "external" };
-  const plain = await transform(typescript.replace(directive, ""), options);
+  const plain = await transform(readPlain(file), options);
   const entry = entryOf(file);
   if (!entry) return plain;
 
-  const { text, exported, constants, scope } = await libraryText(file);
+  const { text, exported, constants, scope } = await libraryText(file, readPlain);
   const head = [
     `import { markLibrary } from "${specifierOf(file, "capture/library.js")}";`,
     `import * as intrinsics from "${specifierOf(file, "intrinsics.js")}";`,
