@@ -74,13 +74,12 @@ def split(name, note, value, single_bits, double_bits):
 def write(path, purpose, sections):
     text = "".join(sections)
     used = lambda names: ", ".join(name for name in names if f" {name}(" in text)
-    in_compiler = path.startswith("compiler/")
-    intrinsics = "../../intrinsics.js" if in_compiler else "@granum/core"
-    imports = f'import {{ {used(["isSinglePrecision", "mulAdd"])} }} from "{intrinsics}";\n'
-    if not in_compiler:
-        imports += 'import { series } from "./series.js";\n'
-    if steps := used(["cubic", "linear", "quadratic", "quartic"]):
-        imports += f'import {{ {steps} }} from "../polynomial.js";\n'
+    modules = {
+        "../../intrinsics.js" if path.startswith("compiler/") else "@granum/core": ["isSinglePrecision", "mulAdd"],
+        "../polynomial.js": ["cubic", "linear", "quadratic", "quartic"],
+        "./series.js": ["series"],
+    }
+    imports = "".join(f'import {{ {used(names)} }} from "{module}";\n' for module, names in modules.items() if used(names))
     (PACKAGES / path).write_text(f"// {purpose}\n{NOTE}{imports}{text}")
 
 
